@@ -1,11 +1,11 @@
-"""Runs one query for everyone, a batch at a time: small hash tables are faster, and memory stays flat."""
+"""Runs one query a part at a time: small hash tables and sorts are faster, and memory stays flat."""
 
 import logging
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from time import monotonic
 from typing import Any
 
-from recsys_sql.engine import Connection, value
+from recsys_sql.engine import Connection, threads, use_threads, value
 from recsys_sql.quoting import identifier
 
 log = logging.getLogger(__name__)
@@ -18,37 +18,50 @@ _REPORT_SECONDS = 5
 
 
 def in_batches(con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE) -> str:
-    """Run `sql` with getvariable('batch') set to one run of ids after another. Returns the table of results.
-
-    A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
-    not to prepare for splitting.
-    """
-    keys = [key for (key,) in con.execute(f"{keys_sql} order by 1").fetchall()]
-    workers, ratings = con.execute("""
-        select current_setting('threads'), coalesce(sum(n_ratings), 0) + 1 from main.user_stats
-    """).fetchall()[0]
+    """Run `sql` with getvariable('batch') set to one run of ids after another. Returns the table of results."""
+    keys, ratings = _sorted(con, keys_sql), value(con, "select coalesce(sum(n_ratings), 0) + 1 from main.user_stats")
+    con.execute("set variable batch = $1", [keys[:1]])
+    con.execute(f"create or replace table {RESULTS} as from (\n{sql}\n) limit 0")
     # The first batches are small on large data, where one user may take seconds, and give the estimate.
-    pace = _Pace(kind, len(keys), size=max(8, min(200_000_000 // ratings, len(keys) // workers + 1)))
+    size = max(8, min(200_000_000 // ratings, len(keys) // threads(con) + 1, _LARGEST_BATCH))
+    _fill(con, RESULTS, sql, keys, _TimedPace(kind, len(keys), size))
+    return RESULTS
+
+
+def in_slices(con: Connection, table: str, sql: str, key: str, keys_sql: str, count: int) -> None:
+    """Fill `table` with the rows of `sql`, filtered on one range of its column `key` after another."""
+    keys = _sorted(con, keys_sql)
+    sliced = f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
+    _fill(con, table, sliced, keys, _Pace(f"{key.removesuffix('_id')}s", len(keys), len(keys) // count + 1))
+
+
+def _sorted(con: Connection, keys_sql: str) -> list[Any]:
+    return [key for (key,) in con.execute(f"{keys_sql} order by 1").fetchall()]
+
+
+def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace") -> None:
+    """A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
+    not to prepare for splitting."""
+    workers = threads(con)
     idle = [con.cursor() for _ in range(workers)]
     for cursor in idle:
         cursor.execute(f"use {identifier(value(con, 'select current_database()'))}")
 
-    def run(cursor: Connection, batch: list[Any], action: str) -> tuple[int, float]:
+    def run(cursor: Connection, batch: list[Any]) -> tuple[int, float]:
         began = monotonic()
         cursor.execute("set variable batch = $1", [batch])
-        cursor.execute(f"{action}\n{sql}").fetchall()
+        cursor.execute(f"insert into {table}\n{sql}").fetchall()
         return len(batch), monotonic() - began
 
-    run(idle[0], keys[:1], f"create or replace table {RESULTS} as")
     running: dict[Future[tuple[int, float]], Connection] = {}
-    taken = 1
+    taken = 0
     with ThreadPoolExecutor(workers) as pool:
         try:
-            con.execute("set threads = 1")
+            use_threads(con, 1)
             while taken < len(keys) or running:
                 while idle and (batch := keys[taken : taken + pace.size]):
                     cursor = idle.pop()
-                    running[pool.submit(run, cursor, batch, f"insert into {RESULTS}")] = cursor
+                    running[pool.submit(run, cursor, batch)] = cursor
                     taken += len(batch)
                 for finished in wait(running, return_when=FIRST_COMPLETED).done:
                     idle.append(running.pop(finished))
@@ -57,26 +70,33 @@ def in_batches(con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE) -
             for cursor in running.values():
                 cursor.interrupt()
             wait(running)
-            con.execute(f"set threads = {workers}")
-    return RESULTS
+            use_threads(con, workers)
 
 
 class _Pace:
-    """Sizes the next batch by the last one's time, and says how long the rest will take."""
+    """Batches of one size. Says how long the rest will take."""
 
     def __init__(self, kind: str, total: int, size: int) -> None:
-        self.size, self._kind, self._total, self._done = min(size, _LARGEST_BATCH), kind, total, 1
-        self._quickest = float("inf")
+        self.size, self._kind, self._total, self._done = size, kind, total, 0
         self._since = (monotonic(), 0)
 
     def note(self, count: int, seconds: float) -> None:
         self._done += count
-        self._quickest = min(self._quickest, seconds)
-        wanted = max(_BATCH_SECONDS, 3 * self._quickest)  # a batch has a fixed cost, which must not be most of it
-        self.size = min(_LARGEST_BATCH, int(count * min(8, wanted / seconds)) + 1)
         then, done_then = self._since
         if (elapsed := monotonic() - then) > _REPORT_SECONDS and self._done < self._total:
             left = (self._total - self._done) * elapsed / (self._done - done_then)
             time_left = f"{left:.0f} s" if left < 120 else f"{left / 60:,.0f} min"
             log.info("  %s of %s %s, about %s left", f"{self._done:,}", f"{self._total:,}", self._kind, time_left)
             self._since = (monotonic(), self._done)
+
+
+class _TimedPace(_Pace):
+    """Sizes the next batch by the last one's time."""
+
+    _quickest = float("inf")
+
+    def note(self, count: int, seconds: float) -> None:
+        self._quickest = min(self._quickest, seconds)
+        wanted = max(_BATCH_SECONDS, 3 * self._quickest)  # a batch has a fixed cost, which must not be most of it
+        self.size = min(_LARGEST_BATCH, int(count * min(8, wanted / seconds)) + 1)
+        super().note(count, seconds)

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from recsys_sql.batches import EVERYONE, in_batches
-from recsys_sql.engine import Connection, plain_message, records
+from recsys_sql.batches import EVERYONE, in_batches, in_slices
+from recsys_sql.engine import Connection, plain_message, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.project import Model, Project
 from recsys_sql.rendering import ModelError, Renderer
@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 KINDS = ("view", "table", "macro", "ephemeral")
 _MANY_RATINGS = 1_000_000  # from here on a table takes long enough to be announced
+_RATINGS_A_SLICE, _MOST_SLICES = 8000, 24  # each slice scans its input again, unless that is in the slices' order
 
 
 @dataclass
@@ -169,28 +170,37 @@ class Builder(BaseBuilder):
         self.con.unregister("fitted")
 
     @cached_property
-    def _is_large(self) -> bool:
-        sizes = "select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'"
-        return any(size >= _MANY_RATINGS for (size,) in self.con.execute(sizes).fetchall())
+    def _n_ratings(self) -> int:
+        sizes = "select max(estimated_size) from duckdb_tables() where schema_name = 'recsys_raw'"
+        return int(value(self.con, sizes))
 
     def _create(self, built: Built, sql: str) -> None:
         schema, name = built.config.get("schema", built.model.schema), built.model.path.stem
         built.relation = f"{schema}.{name}"
-        if built.kind == "table" and self._is_large:
+        if built.kind == "table" and self._n_ratings >= _MANY_RATINGS:
             log.info("  %s", built.model.name)
         if kind := built.config.get("batches"):
             sql = f"from {in_batches(self.con, sql, kind, built.config.get('keys', EVERYONE))} order by 1, 2"
+        if built.kind == "table" and "slices" in built.config and self._n_ratings > 4 * _RATINGS_A_SLICE:
+            key, listing = built.config["slices"]
+            self._execute(built, f"from (\n{sql}\n) limit 0")
+            count = min(_MOST_SLICES, self._n_ratings // _RATINGS_A_SLICE)
+            in_slices(self.con, built.relation, sql, key, f"select {key} from {self.need(listing).relation}", count)
+        else:
+            self._execute(built, sql)
+
+    def _execute(self, built: Built, sql: str) -> None:
         # Only a scratch build may replace: in a user's file, whatever has the name is not ours.
         create = "create" if self._views else "create or replace"
         head = f"({built.config.get('parameters', '')}) as table" if built.kind == "macro" else " as"
         try:
-            self.con.execute(f"create schema if not exists {schema}")
+            self.con.execute(f"create schema if not exists {built.relation.partition('.')[0]}")
             self.con.execute(f"{create} {built.kind} {built.relation}{head}\n{sql}")
         except duckdb.CatalogException as error:
             if "already exists" not in str(error):
                 raise
             raise ModelError(
-                f"The file holds a {schema}.{name} that recsys-sql did not make, and the build needs that name. "
+                f"The file holds a {built.relation} that recsys-sql did not make, and the build needs that name. "
                 "Rename yours, or build into another file with --db."
             ) from None
 

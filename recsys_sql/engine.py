@@ -31,7 +31,20 @@ def start(limits: Limits, spill_to: Path | None = None) -> Connection:
     config = {"temp_directory": str(spill_to), **{k: str(v) for k, v in vars(limits).items() if v}}
     con = duckdb.connect(config=dict(config))
     con.execute("set enable_progress_bar = false")  # it would print among the results
+    use_threads(con, threads(con))
     return con
+
+
+def threads(con: Connection) -> int:
+    """How many threads work on a query."""
+    return int(value(con, "select current_setting('threads') - current_setting('external_threads') + 1"))
+
+
+def use_threads(con: Connection, count: int) -> None:
+    """Counting two threads, DuckDB groups in hash tables that outgrow the cache, up to four times slower than with
+    three. So it is told of a third, as one of the caller's, which it never starts."""
+    spare = int(count == 2)
+    con.execute(f"set external_threads = 1; set threads = {count + spare}; set external_threads = {1 + spare}")
 
 
 def records(con: Connection, sql: str) -> list[dict[str, Any]]:

@@ -12,6 +12,6 @@ select
     lists.genres,
     lists.score,
     lists.method
-from {{ answer('recommendations') }} as lists
+from {{ answer('recommendations', worded=false) }} as lists
 inner join asked_history on lists.user_id = asked_history.user_id
 order by asked_history.item_id, lists.rank

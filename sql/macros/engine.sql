@@ -2,15 +2,19 @@
 
 {#
     The `n` best rows of each `group` in `relation`, which has `sort_key` and the column `keep`.
-    Yields group, keep, `value` (what the key was made from) and rank. In DuckDB a heap per group is several
-    times faster than row_number(), which sorts every row. Spark cuts each group short before it shuffles.
+    Yields group, keep, `value` (what the key was made from) and rank, and as `largest`, if named, the greatest
+    absolute value kept. In DuckDB a heap per group is several times faster than row_number(), which sorts every
+    row. Spark cuts each group short before it shuffles.
 #}
-{% macro top_n(relation, group, keep, value, n) -%}
+{% macro top_n(relation, group, keep, value, n, largest=none) -%}
     {%- if engine == 'duckdb' -%}
     select
         {{ group }},
         unnest(kept) as {{ keep }},
         unnest(sort_keys)::float::double as {{ value }},
+        {%- if largest %}
+        greatest(abs(sort_keys[1]), abs(sort_keys[-1]))::float::double as {{ largest }},
+        {%- endif %}
         generate_subscripts(kept, 1)::integer as rank
     from (
         select
@@ -21,13 +25,16 @@
         group by {{ group }}
     )
     {%- else -%}
-    select
-        {{ group }},
-        {{ keep }},
-        sort_key::float::double as {{ value }},
-        row_number() over (partition by {{ group }} order by sort_key desc) as rank
-    from {{ relation }}
-    qualify rank <= {{ n or 999999 }}
+    select *{% if largest %}, max(abs({{ value }})) over (partition by {{ group }}) as {{ largest }}{% endif %}
+    from (
+        select
+            {{ group }},
+            {{ keep }},
+            sort_key::float::double as {{ value }},
+            row_number() over (partition by {{ group }} order by sort_key desc) as rank
+        from {{ relation }}
+        qualify rank <= {{ n or 999999 }}
+    )
     {%- endif -%}
 {%- endmacro %}
 

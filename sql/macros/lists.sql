@@ -4,6 +4,39 @@
     {{ given('depth', '(%s + %s)' % (option('n'), spare)) }}
 {%- endmacro %}
 
+{#
+    `model` if a boost, diversity or repeats may reorder the list. Planning is much of one user's time, and DuckDB
+    plans only the CTE that query_table() names.
+#}
+{% macro if_reordering(model, otherwise) -%}
+    {%- if given('diversity') is none -%}
+        {{ ref(model if var('diversity') or var('boost') or var('include_rated') else otherwise) }}
+    {%- else -%}
+        query_table(case
+            when {{ option('diversity') }} > 0 or {{ option('boost') }} is not null or {{ option('include_rated') }}
+                then '{{ ref(model) }}'
+            else '{{ ref(otherwise) }}'
+        end)
+    {%- endif -%}
+{%- endmacro %}
+
+{# Likewise the reasons, which similar items go without. #}
+{% macro reasons_if_wanted(method) -%}
+    {%- set reasons = ref(method.name ~ '.reasons') -%}
+    {%- if given('worded') is none -%}
+        {{ reasons }}
+    {%- else -%}
+        query_table(case when {{ given('worded') }} then '{{ reasons }}' else '{{ ref("no_reasons") }}' end)
+    {%- endif -%}
+{%- endmacro %}
+
+{# Of several offers of one item to one user, the one with the lowest place. #}
+{% macro first_offers(offers) -%}
+    select user_id, item_id, score, method, reason, place
+    from {{ offers }}
+    qualify row_number() over (partition by user_id, item_id order by place) = 1
+{%- endmacro %}
+
 {# The rows of the CTE `offers` whose item the user has not rated and the filters allow. Ends in a WHERE clause. #}
 {% macro still_open(offers) -%}
     select {{ offers }}.*

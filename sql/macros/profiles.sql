@@ -4,11 +4,17 @@
         history.user_id,
         history.item_id,
         history.age,
+        {{ liking('history.rating') }} as liking,  -- 1 at the top of the scale. Negative for a dislike.
         {{ liking('history.rating') }}
         * {{ recency('history', var(method ~ '_half_life'), var(method ~ '_floor')) }}
             as weight  -- Liking times recency. Negative for a dislike.
     from {{ ref('history') }} as history
     where {{ within('history.age + 1', var(method ~ '_history')) }}
+{%- endmacro %}
+
+{# A rating, centred as far as `method` says, times its recency. #}
+{% macro rating_weight(history, method) -%}
+    {{ centred(history ~ '.rating', var(method ~ '_centring')) }} * {{ recency(history, var(method ~ '_half_life'), 0.1) }}
 {%- endmacro %}
 
 {# How much a user leans to each feature: their items' weights, summed over the features those carry. #}

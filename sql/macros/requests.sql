@@ -1,8 +1,8 @@
 {#
-    A request is four relations, named <request>_users, _history, _barred and _boosts, and four values.
+    A request is four relations, named <request>_users, _history, _barred and _boosts, and five values.
     The macros in sql/api/ lay one out; each method's <stage>_for macro reads it.
 #}
-{% set REQUEST_PARAMETERS = 'request, list_length, let_rated_in, diversity_level, is_boosted' %}
+{% set REQUEST_PARAMETERS = 'request, list_length, let_rated_in, diversity_level, is_boosted, is_worded' %}
 
 {% macro for_request(model) -%}
     {{ ref(
@@ -14,7 +14,8 @@
         n='list_length',
         include_rated='let_rated_in',
         diversity='diversity_level',
-        boost='is_boosted'
+        boost='is_boosted',
+        worded='is_worded'
     ) }}
 {%- endmacro %}
 
@@ -76,13 +77,13 @@
 {%- endmacro %}
 
 {# The answer to the request at `stage`. query() binds only the method asked for, where a union would bind all. #}
-{% macro answer(stage) -%}
+{% macro answer(stage, worded=true) -%}
     query(
         case
             when n is null or n not between 1 and 100000 then error('n must be from 1 to 100000.')
             when diversity is null or diversity not between 0 and 1 then error('diversity must be from 0 to 1.')
             else format(
-                'from {}.{{ stage }}_for(''asked'', {}, {}, {}, {})',
+                'from {}.{{ stage }}_for(''asked'', {}, {}, {}, {}, {{ worded }})',
                 {{ checked_method('method') }},
                 n::integer,
                 coalesce(include_rated::boolean, false),

@@ -1,6 +1,9 @@
 {# The shapes that methods share. Each yields user_id, item_id, term and contribution. #}
 
-{# One ranking for all: as far down it as a list can reach once the user's own items are gone. #}
+{#
+    One ranking for all: as far down it as a list can reach once the user's own items are gone. Only that much is
+    numbered. Where `users` is costly to work out in full, `longest_among` names a cheap relation that holds them.
+#}
 {% macro terms_from_ranking(ranking) -%}
     select
         reach.user_id,
@@ -21,13 +24,18 @@
             row_number() over (order by ranking.rank) as place
         from {{ ranking }} as ranking
         anti join {{ ref('barred_items') }} as barred on ranking.item_id = barred.item_id
+        where ranking.rank <= (
+            select coalesce(max(n_ratings), 0) + {{ depth() }} + (select count(*) from {{ ref('barred_items') }})
+            from {{ given('longest_among', ref('users')) }}
+        )
     ) as allowed on reach.place = allowed.place
 {%- endmacro %}
 
 {#
-    Each item in a profile speaks for its neighbours. Older items weigh little, so they bring fewer:
-    half of `n` at an age of `taper`, a third at twice that. This only saves time, so with fewer than
-    20 million ratings it sets in later, in proportion. Joining on bands of five ranks skips the rest unread.
+    Each item in a profile (from `recent_items`) speaks for its neighbours. Old and lukewarm ratings weigh little, so
+    they bring fewer: a top rating half of `n` at an age of `taper`, and a third at twice that. This only saves time,
+    so with fewer than 20 million ratings it sets in later, in proportion. Joining on bands of five ranks skips the
+    rest unread.
 #}
 {% macro terms_from_neighbours(profiles, neighbours, n, taper) -%}
     {%- set ratings = run_query('select coalesce(sum(n_ratings), 1) as n from ' ~ ref('user_stats'))[0].n -%}
@@ -39,9 +47,18 @@
         profiles.weight * neighbours.similarity as contribution
     from (
         select
-            *,
-            unnest(range(round({{ n / 5 }} / (1 + age / {{ halved_at }}::double))::integer)) as band
-        from {{ profiles }}
+            user_id,
+            item_id,
+            weight,
+            unnest(range(n_bands)) as band
+        from (
+            select
+                *,
+                (age + 1) / (liking * liking + 1e-9) - 1 as faintness,
+                round({{ n / 5 }} / (1 + faintness / {{ halved_at }}::double))::integer as n_bands
+            from {{ profiles }}
+        )
+        where n_bands > 0
     ) as profiles
     inner join {{ neighbours }} as neighbours
         on profiles.item_id = neighbours.item_id and profiles.band = (neighbours.rank - 1) // 5

@@ -6,6 +6,11 @@
     )
 {%- endmacro %}
 
+{# An id as it is matched. No title's key has both punctuation and letters. #}
+{% macro id_key(id) -%}
+    ('id:' || {{ id }}::varchar)
+{%- endmacro %}
+
 {# "The Matrix" and "Matrix, The" both as "Matrix". #}
 {% macro without_article(text) -%}
     regexp_replace({{ text }}, '^(the|an?|les?|la|il|el|der|das) |, (the|an?|les?|la|il|el|der|die|das)$', '', 'i')

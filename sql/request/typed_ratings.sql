@@ -2,8 +2,12 @@
 {{ config(materialized='ephemeral') }}
 with entries as (
     select
-        *,
-        row_number() over () as entry
+        row_number() over () as entry,
+        title,
+        item_id,
+        rating::double as rating,
+        rated_at::timestamp as rated_at,
+        trim(regexp_replace(title, {{ year_at_end() }}, '')) as name
     from (
         select unnest({{ given('entries') }}, max_depth := 2)
         union all by name
@@ -18,93 +22,78 @@ with entries as (
 
 typed as (
     select
-        entry,
-        title,
-        trim(regexp_replace(title, {{ year_at_end() }}, '')) as name,
-        {{ title_key(without_article('name')) }} as title_key,
-        try_cast(regexp_extract(title, {{ year_at_end() }}, 1) as integer) as year
+        * exclude (title, item_id),
+        coalesce('Item ' || item_id, '"' || title || '"') as shown,
+        coalesce({{ id_key('item_id') }}, {{ title_key(without_article('name')) }}) as title_key,
+        case when item_id is null then try_cast(regexp_extract(title, {{ year_at_end() }}, 1) as integer) end as year,
+        item_id is null as is_title
     from entries
-    where item_id is null
 ),
 
 matches as (
     select
-        entries.entry,
-        items.item_id,
-        {{ label('items') }} as label
-    from entries
-    inner join {{ ref('items') }} as items on {{ as_id('entries.item_id', 'item') }} = items.item_id
-
-    union all
-
-    (
-        select
-            typed.entry,
-            items.item_id,
-            {{ label('items') }} as label
-        from typed
-        inner join {{ ref('title_keys') }} as spellings on typed.title_key = spellings.title_key
-        inner join {{ ref('items') }} as items on spellings.item_id = items.item_id
-        where typed.year is null or typed.year = spellings.year
-        qualify rank() over (
-            partition by typed.entry order by lower(items.title) <> lower(typed.name), spellings.looseness
-        ) = 1
-    )
+        typed.* exclude (name, year),
+        spellings.item_id,
+        spellings.popularity_rank,
+        {{ label('spellings') }} || ' [id ' || spellings.item_id || ']' as label
+    from typed
+    left join {{ ref('title_keys') }} as spellings
+        on typed.title_key = spellings.title_key and (typed.year is null or typed.year = spellings.year)
+    qualify rank() over (
+        partition by typed.entry order by lower(spellings.title) <> lower(typed.name), spellings.looseness
+    ) = 1
 ),
 
 found as (
     select
-        matches.entry,
-        count(*) as n_matches,
-        arg_min(matches.item_id, stats.popularity_rank) as item_id,
-        arg_min(matches.label || ' [id ' || matches.item_id || ']', stats.popularity_rank, 8) as labels
+        * exclude (item_id, popularity_rank, label),
+        count(item_id) as n_matches,
+        arg_min(item_id, popularity_rank) as item_id,
+        arg_min(label, popularity_rank, 8) as labels
     from matches
-    inner join {{ ref('item_stats') }} as stats on matches.item_id = stats.item_id
-    group by matches.entry
+    group by all
 ),
 
-guesses as (
+guessed as (
     select
-        unmatched.entry,
+        found.*,
         arg_max(
-            {{ label('items') }},
-            ({{ resemblance('unmatched.title_key', 'spellings.title_key') }}, stats.n_ratings)
-        ) as guess
-    from (select * from typed anti join found using (entry)) as unmatched
-    cross join {{ ref('title_keys') }} as spellings
-    inner join {{ ref('items') }} as items on spellings.item_id = items.item_id
-    inner join {{ ref('item_stats') }} as stats on items.item_id = stats.item_id
-    where {{ resemblance('unmatched.title_key', 'spellings.title_key') }} > 0
-    group by unmatched.entry
+            {{ label('spellings') }},
+            ({{ resemblance('found.title_key', 'spellings.title_key') }}, -spellings.popularity_rank)
+        ) filter (where spellings.item_id is not null) as guess
+    from found
+    -- The equality makes it a hash join, in which an entry that matched meets no title.
+    left join {{ ref('title_keys') }} as spellings
+        on
+            nullif(found.is_title and found.n_matches = 0, false) = (spellings.looseness > 0)
+            and {{ resemblance('found.title_key', 'spellings.title_key') }} > 0
+    group by all
 ),
 
 checked as (
     select
-        entries.entry,
-        found.item_id,
-        entries.rating::double as rating,
-        entries.rated_at::timestamp as rated_at,
-        coalesce('Item ' || entries.item_id, '"' || entries.title || '"') as shown,
+        entry,
+        item_id,
+        rating,
+        rated_at,
         nullif(concat_ws(
             chr(10),
             case
-                when shown is null then format('Entry {} needs a title or an item_id.', entries.entry)
-                when found.entry is null
+                when shown is null then format('Entry {} needs a title or an item_id.', entry)
+                when n_matches = 0
                     then shown || ' matches no item. '
-                        || concat('Did you mean "' || guesses.guess || '"? ', 'Find its title or id with search.')
-                when found.n_matches > 1
+                        || concat('Did you mean "' || guess || '"? ', 'Find its title or id with search.')
+                when n_matches > 1
                     then format(
                         '{} matches {} items: {}. Add the year, or use the id.',
-                        shown, found.n_matches, array_to_string(found.labels, ', ')
+                        shown, n_matches, array_to_string(labels, ', ')
                     )
-                when count(*) over (partition by found.item_id) > 1
+                when count(*) over (partition by item_id) > 1
                     then shown || ' names an item that is given more than once. Keep one.'
             end,
-            {{ off_scale('shown', 'entries.rating::double') }}
+            {{ off_scale('shown', 'rating') }}
         ), '') as problem
-    from entries
-    left join found on entries.entry = found.entry
-    left join guesses on entries.entry = guesses.entry
+    from guessed
 )
 
 select

@@ -8,6 +8,7 @@ with behind as (
     from {{ ref(method.name ~ '.evidence') }} as evidence
     inner join {{ ref(method.name ~ '.leads') }} as leads
         on evidence.user_id = leads.user_id and evidence.item_id = leads.item_id and evidence.method = leads.method
+    where evidence.contribution > 0 or (evidence.contribution = 0 and evidence.phrase is not null)
 ),
 
 largest as (
@@ -15,12 +16,13 @@ largest as (
         user_id,
         item_id,
         any_value(wording) as wording,
-        arg_max(rated_id, sort_key, 2) filter (where contribution > 0) as rated_ids,
-        arg_max(phrase, sort_key, 2) filter (where contribution >= 0) as phrases
+        arg_max(rated_id, sort_key, 2) as rated_ids,
+        arg_max(phrase, sort_key, 2) as phrases
     from behind
     group by user_id, item_id
 )
 
+{% set unliked = '(select user_id, item_id from %s where not %s)' % (ref('history'), is_liked('rating')) -%}
 select
     largest.user_id,
     largest.item_id,
@@ -28,14 +30,14 @@ select
         when first_item.title is null then replace(largest.wording, '{}', array_to_string(largest.phrases, ' and '))
         else case
             when {{ not fact('has_stars') }} then 'Because you chose '
-            when {{ is_liked('least(first_rated.rating, second_rated.rating)') }} then 'Because you liked '
+            when first_unliked.item_id is null and second_unliked.item_id is null then 'Because you liked '
             else 'Because you rated '
         end || concat_ws(' and ', first_item.title, nullif(second_item.title, first_item.title))
     end as reason
 from largest
 left join {{ ref('items') }} as first_item on largest.rated_ids[1] = first_item.item_id
 left join {{ ref('items') }} as second_item on largest.rated_ids[2] = second_item.item_id
-left join {{ ref('history') }} as first_rated
-    on largest.user_id = first_rated.user_id and largest.rated_ids[1] = first_rated.item_id
-left join {{ ref('history') }} as second_rated
-    on largest.user_id = second_rated.user_id and largest.rated_ids[2] = second_rated.item_id
+left join {{ unliked }} as first_unliked
+    on largest.user_id = first_unliked.user_id and largest.rated_ids[1] = first_unliked.item_id
+left join {{ unliked }} as second_unliked
+    on largest.user_id = second_unliked.user_id and largest.rated_ids[2] = second_unliked.item_id

@@ -1,5 +1,5 @@
 -- Each user's ratings, latest first. One row per user and item.
-{{ config(materialized='table' if var('store_timelines') else 'view', follows_add=true) }}
+{{ config(materialized='table' if var('store_timelines') else 'view', follows_add=true, slices=('user_id', 'user_stats')) }}
 {% set time = 'given.rated_at' if fact('has_times') else 'null::timestamp' %}
 select
     given.user_id,
@@ -16,4 +16,3 @@ select
     )::integer - 1 as age
 from {{ ref('ratings') }} as given
 left join {{ ref('lots') }} as lots on given.item_id = lots.item_id
-{% if var('store_timelines') %}order by given.user_id{% endif %}

@@ -3,8 +3,7 @@ with rated as (
     select
         history.user_id,
         history.item_id,
-        {{ centred('history.rating', var('content_centring')) }}
-        * {{ recency('history', var('content_half_life'), 0.1) }} as weight
+        {{ rating_weight('history', 'content') }} as weight
     from {{ ref('history') }} as history
     where {{ within('history.age + 1', var('content_history')) }}
 )

@@ -3,10 +3,12 @@
 with scales as (
     select
         item_id,
+        sample_share,
         pow(n_ratings + 20, {{ var('covisit_popularity') - 1 }}) as as_source,
         n_ratings,
         pow((n_likes + 2.5) / (n_ratings + 5), {{ var('covisit_quality') }}) as quality
     from {{ ref('item_stats') }}
+    inner join {{ ref('covisit.shares') }} using (item_id)
 ),
 
 normalised as (
@@ -14,12 +16,12 @@ normalised as (
         pairs.item_id,
         pairs.other_id,
         -- Scaling a sample up would turn one chance visit into many, so the smaller it is, the more is taken off.
-        (pairs.visits - 2 * (1 - pairs.sample_share)) / pairs.sample_share * own.as_source * other.quality
-        / pow(other.n_ratings + 20 / pairs.sample_share, {{ var('covisit_popularity') }}) as similarity
+        (pairs.visits - 2 * (1 - own.sample_share)) / own.sample_share * own.as_source * other.quality
+        / pow(other.n_ratings + 20 / own.sample_share, {{ var('covisit_popularity') }}) as similarity
     from {{ ref('covisit.pairs') }} as pairs
     inner join scales as own on pairs.item_id = own.item_id
     inner join scales as other on pairs.other_id = other.item_id
-    where pairs.visits > 2 * (1 - pairs.sample_share)
+    where pairs.visits > 2 * (1 - own.sample_share)
 )
 
 {{ nearest_items('normalised', var('covisit_neighbours')) }}

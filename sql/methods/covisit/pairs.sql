@@ -1,20 +1,15 @@
 -- Slow unless filtered on item_id. How often two items are visited close together. One row per pair.
 {% set window = var('covisit_window') %}
 {% set back = (window + 2) // 3 %}
-with shares as (
-    {{ sample_shares(ref('item_stats'), var('covisit_ratings')) }}
-),
-
 -- A window lies within a few blocks of the trail, so an equi-join finds it: the cost is linear in the ratings.
-sampled as (
+with sampled as (
     select
         visits.trail,
         visits.item_id,
         visits.age,
-        shares.sample_share,
         unnest(range(greatest(visits.age - {{ window }}, 0) // 32, (visits.age + {{ back }}) // 32 + 1)) as block
     from {{ ref('covisit.visits') }} as visits
-    inner join shares on visits.item_id = shares.item_id
+    inner join {{ ref('covisit.shares') }} as shares on visits.item_id = shares.item_id
     where {{ draw('visits.user_id') }} < shares.sample_share
 )
 
@@ -30,8 +25,7 @@ select
         {%- else %}
         1
         {%- endif %}
-    ) as visits,  -- Visits together in the sample, the nearer counting more.
-    any_value(sampled.sample_share) as sample_share
+    ) as visits  -- Visits together in the sample, the nearer counting more.
 from {{ ref('covisit.visits') }} as other
 inner join sampled on other.trail = sampled.trail and other.age // 32 = sampled.block
 where sampled.age - other.age between -{{ back }} and {{ window }} and sampled.age <> other.age

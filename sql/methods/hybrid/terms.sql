@@ -1,14 +1,32 @@
 -- Slow unless filtered on user_id. What each method adds to an item's score. One row per user, item and method.
-{% for member in members() %}
+with candidates as (
+    {{ best_scores(ref('hybrid.member_scores'), var('hybrid_depth'), per='user_id, member', largest='best') }}
+),
+
+weights as (
+    select
+        users.user_id,
+        members.member,
+        members.name,
+        members.weight
+        * case when members.short_histories_only then 1 - users.n_ratings / {{ short_history() }} else 1 end
+        * case when {{ stands_for_an_item('users.user_id') }} then members.similar_factor else 1 end as weight
+    from {{ ref('users') }} as users
+    cross join (
+        values
+        {%- for member in members() %}
+        (
+            {{ loop.index }}::tinyint, '{{ member.name }}', {{ var('hybrid_' ~ member.name) }}::double,
+            {{ member.short_histories_only }}, {{ member.similar_factor }}::double
+        ){{ '' if loop.last else ',' }}
+        {%- endfor %}
+    ) as members (member, name, weight, short_histories_only, similar_factor)
+)
+
 select
     candidates.user_id,
     candidates.item_id,
-    '{{ member.name }}' as term,
-    {{ var('hybrid_' ~ member.name) }}::double
-    {%- if member.short_histories_only %} * (1 - users.n_ratings / {{ short_history() }}){% endif %}
-    * case when {{ stands_for_an_item('users.user_id') }} then {{ member.similar_factor }} else 1 end
-    * candidates.score / (max(abs(candidates.score)) over (partition by candidates.user_id) + 1e-30) as contribution
-from {{ in_blend(member, 'candidates') }} as candidates
-inner join {{ ref('users') }} as users on candidates.user_id = users.user_id
-{{ '' if loop.last else 'union all' }}
-{% endfor %}
+    weights.name as term,
+    weights.weight * candidates.score / (candidates.best + 1e-30) as contribution
+from candidates
+inner join weights on candidates.user_id = weights.user_id and candidates.member = weights.member

@@ -3,8 +3,7 @@ with best as (
     select
         history.user_id,
         history.item_id,
-        {{ centred('history.rating', var('item_based_centring')) }}
-        * {{ recency('history', var('item_based_half_life'), 0.1) }} as strength
+        {{ rating_weight('history', 'item_based') }} as strength
     from {{ ref('history') }} as history
     inner join {{ ref('common_items') }} as common on history.item_id = common.item_id
     qualify

@@ -1,5 +1,5 @@
 -- Slow as a view, unless filtered on item_id. The items most like each common item. One row per pair.
-{{ config(materialized='table' if var('item_based_neighbours') else 'view') }}
+{{ config(materialized='table' if var('item_based_neighbours') else 'view', slices=('item_id', 'common_items')) }}
 with shrunk as (
     select
         correlations.item_id,

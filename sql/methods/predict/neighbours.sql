@@ -1,12 +1,12 @@
 -- The items whose residuals best follow each common item's. One row per item and neighbour.
-{{ config(materialized='table') }}
+{{ config(materialized='table', slices=('item_id', 'common_items')) }}
 with shrunk as (
     select
         item_id,
         other_id,
         sum(value * other_value) / sqrt(sum(value * value) * sum(other_value * other_value) + 1e-30)
         * (count(*) - 1) / (count(*) - 1 + {{ var('predict_shrinkage') }} + 1e-9) as similarity
-    from ({{ co_ratings(ref('predict.residuals'), var('predict_pairs')) }})
+    from ({{ co_ratings(ref('predict.paired')) }})
     group by item_id, other_id
     having similarity > 0
 )
