@@ -28,11 +28,11 @@ def in_batches(con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE) -
     return RESULTS
 
 
-def in_slices(con: Connection, table: str, sql: str, key: str, keys_sql: str, count: int) -> None:
-    """Fill `table` with the rows of `sql`, filtered on one range of its column `key` after another."""
-    keys = _sorted(con, keys_sql)
+def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) -> None:
+    """Fill `table` with the rows of `sql`, filtered on one range after another of the column in `keys_sql`."""
+    [key], keys = con.sql(keys_sql).columns, _sorted(con, keys_sql)
     sliced = f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
-    _fill(con, table, sliced, keys, _Pace(f"{key.removesuffix('_id')}s", len(keys), len(keys) // count + 1))
+    _fill(con, table, sliced, keys, _Pace(f"{key.partition('_')[0]}s", len(keys), len(keys) // count + 1))
 
 
 def _sorted(con: Connection, keys_sql: str) -> list[Any]:

@@ -8,13 +8,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from recsys_sql.batches import EVERYONE, in_batches, in_slices
-from recsys_sql.engine import Connection, plain_message, records, value
+from recsys_sql.engine import Connection, plain_message, records
 from recsys_sql.errors import RecsysError
 from recsys_sql.project import Model, Project
 from recsys_sql.rendering import ModelError, Renderer
@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 
 KINDS = ("view", "table", "macro", "ephemeral")
 _MANY_RATINGS = 1_000_000  # from here on a table takes long enough to be announced
-_RATINGS_A_SLICE, _MOST_SLICES = 8000, 24  # each slice scans its input again, unless that is in the slices' order
 
 
 @dataclass
@@ -53,7 +52,8 @@ class BaseBuilder(ABC):
         self.built: dict[str, Built] = {}
         self._under_way: list[Built] = []
         self.roster = Roster(project, self.var, self._holds)
-        context = {"var": self.var, "fact": self.fact, "run_query": self.records, "engine": self.engine}
+        self._answers = cache(self.records)
+        context = {"var": self.var, "fact": self.fact, "run_query": self._answers, "engine": self.engine}
         self._renderer = Renderer(project, self.need, context | self.roster.for_templates())
 
     @abstractmethod
@@ -98,6 +98,7 @@ class BaseBuilder(ABC):
         """Take new settings, and forget the models they reach so that `need` builds those again."""
         changed = {name for name, value in changes.items() if value != self.settings[name]}
         self.settings |= changes
+        self._answers.cache_clear()
         for name, built in list(self.built.items()):  # parents come first
             if built.settings_read & changed or not built.parents <= self.built.keys():
                 del self.built[name]
@@ -170,22 +171,20 @@ class Builder(BaseBuilder):
         self.con.unregister("fitted")
 
     @cached_property
-    def _n_ratings(self) -> int:
-        sizes = "select max(estimated_size) from duckdb_tables() where schema_name = 'recsys_raw'"
-        return int(value(self.con, sizes))
+    def _is_large(self) -> bool:
+        sizes = "select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'"
+        return any(size >= _MANY_RATINGS for (size,) in self.con.execute(sizes).fetchall())
 
     def _create(self, built: Built, sql: str) -> None:
         schema, name = built.config.get("schema", built.model.schema), built.model.path.stem
         built.relation = f"{schema}.{name}"
-        if built.kind == "table" and self._n_ratings >= _MANY_RATINGS:
+        if built.kind == "table" and self._is_large:
             log.info("  %s", built.model.name)
         if kind := built.config.get("batches"):
             sql = f"from {in_batches(self.con, sql, kind, built.config.get('keys', EVERYONE))} order by 1, 2"
-        if built.kind == "table" and "slices" in built.config and self._n_ratings > 4 * _RATINGS_A_SLICE:
-            key, listing = built.config["slices"]
+        if built.kind == "table" and (slices := int(built.config.get("slices", 1))) > 1:
             self._execute(built, f"from (\n{sql}\n) limit 0")
-            count = min(_MOST_SLICES, self._n_ratings // _RATINGS_A_SLICE)
-            in_slices(self.con, built.relation, sql, key, f"select {key} from {self.need(listing).relation}", count)
+            in_slices(self.con, built.relation, sql, built.config["keys"], slices)
         else:
             self._execute(built, sql)
 

@@ -112,6 +112,7 @@ def record(builder: "Builder", selected: Sequence[str]) -> None:
     folder = project.own_folder and project.own_folder.resolve()
     now = value(con, f"select {NOW}::varchar")
     chosen = map(roster.chosen, ("default_method", "similar_method"))
+    con.execute("begin")
     _write(con, "build", [(FORMAT_VERSION, now, ",".join(selected), folder, *chosen)])
     _write(
         con,
@@ -139,7 +140,7 @@ def record(builder: "Builder", selected: Sequence[str]) -> None:
             for name, built in builder.built.items()
         ),
     )
-    con.execute(";".join(_comments(builder)))
+    con.execute(";".join([*_comments(builder), "commit"]))
 
 
 def recorded_settings(con: Connection) -> Values:

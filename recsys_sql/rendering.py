@@ -70,6 +70,7 @@ class Renderer:
         self._scopes: list[_Scope] = []
         self._jinja = jinja2.Environment(
             loader=jinja2.FunctionLoader(lambda path: (Path(path).read_text("utf-8-sig"), path, None)),
+            bytecode_cache=jinja2.FileSystemBytecodeCache(),  # compiling is a fifth of a small build
             undefined=jinja2.StrictUndefined,
         )
         self._jinja.filters.update(literal=literal, identifier=identifier)

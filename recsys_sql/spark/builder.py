@@ -54,7 +54,6 @@ class SparkBuilder(ScriptBuilder):
         """`raw` has the views of the inputs, by name. Stored steps go under `folder`."""
         super().__init__(plan, {name: frame.columns for name, frame in raw.items()})
         self._spark, self._folder = spark, folder
-        self._answers: dict[str, list[Values]] = {}
 
     def run(self, name: str) -> None:
         for step in self.script.steps(name):
@@ -72,10 +71,8 @@ class SparkBuilder(ScriptBuilder):
                     self.built.setdefault(model.name, Built(model, relation=f"{schema}.{model.path.stem}"))
 
     def records(self, sql: str) -> list[Values]:
-        if sql not in self._answers:
-            rows = [row.asDict() for row in self._query(sql).collect()]
-            self._answers[sql] = [{name: _in_utc(cell) for name, cell in row.items()} for row in rows]
-        return self._answers[sql]
+        rows = [row.asDict() for row in self._query(sql).collect()]
+        return [{name: _in_utc(cell) for name, cell in row.items()} for row in rows]
 
     def _query(self, sql: str) -> DataFrame:
         self.script.define("recsys_query", sql, is_stored=False)

@@ -38,8 +38,7 @@
     rest unread.
 #}
 {% macro terms_from_neighbours(profiles, neighbours, n, taper) -%}
-    {%- set ratings = run_query('select coalesce(sum(n_ratings), 1) as n from ' ~ ref('user_stats'))[0].n -%}
-    {%- set halved_at = ((taper or 1e9) * [1, 2e7 / ratings] | max) | round(1) -%}
+    {%- set halved_at = ((taper or 1e9) * [1, 2e7 / total_ratings() | int] | max) | round(1) -%}
     select
         profiles.user_id,
         neighbours.other_id as item_id,

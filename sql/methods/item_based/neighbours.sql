@@ -1,5 +1,6 @@
 -- Slow as a view, unless filtered on item_id. The items most like each common item. One row per pair.
-{{ config(materialized='table' if var('item_based_neighbours') else 'view', slices=('item_id', 'common_items')) }}
+{% set kind = 'table' if var('item_based_neighbours') else 'view' %}
+{{ config(materialized=kind, keys=common_item_ids(), slices=slices_of(8000, 96)) }}
 with shrunk as (
     select
         correlations.item_id,

@@ -1,5 +1,5 @@
 -- The items whose residuals best follow each common item's. One row per item and neighbour.
-{{ config(materialized='table', slices=('item_id', 'common_items')) }}
+{{ config(materialized='table', keys=common_item_ids(), slices=slices_of(8000, 96)) }}
 with shrunk as (
     select
         item_id,
