@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from recsys_sql.batches import EVERYONE, in_batches, in_slices
-from recsys_sql.engine import Connection, plain_message, records
+from recsys_sql.engine import Connection, plain_message, records, threads
 from recsys_sql.errors import RecsysError
 from recsys_sql.project import Model, Project
 from recsys_sql.rendering import ModelError, Renderer
@@ -166,7 +166,8 @@ class Builder(BaseBuilder):
     def _run_python(self, built: Built) -> None:
         from recsys_sql.fitting import Inputs  # NumPy and SciPy are slow to import
 
-        self.con.register("fitted", self._fit(built, partial(Inputs, lambda sql: self.con.sql(sql).fetchnumpy())))
+        inputs = partial(Inputs, lambda sql: self.con.sql(sql).fetchnumpy(), threads=threads(self.con))
+        self.con.register("fitted", self._fit(built, inputs))
         self._create(built, "from fitted")
         self.con.unregister("fitted")
 

@@ -1,6 +1,7 @@
 """What a .py model is given. Such a model factorises or inverts a matrix; everything else is SQL."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ class Inputs:
     fetch: Callable[[str], Table]
     ref: Callable[[str], str]
     var: Callable[[str], Any]
+    threads: int = 1
 
     def matrix(self, model: str, rows: str, columns: str, width: int | None = None) -> csr_array:
         """A model's `weight` as a sparse matrix: a row per value of `rows`, and `columns`, from 1 to `width`."""
@@ -30,4 +32,7 @@ class Inputs:
     def gram(self, model: str, rows: str, columns: str, width: int) -> NDArray[np.float64]:
         """The column-by-column sums of products of that matrix."""
         matrix = self.matrix(model, rows, columns, width)
-        return np.asarray((matrix.T.tocsr() @ matrix).toarray(), np.float64)
+        turned = matrix.T.tocsr()
+        with ThreadPoolExecutor(self.threads) as pool:
+            bands = pool.map(lambda at: (turned[at : at + 100] @ matrix).toarray(), range(0, turned.shape[0], 100))
+            return np.vstack(list(bands), dtype=np.float64)

@@ -30,13 +30,6 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# Of several offers of one item to one user, the one with the lowest place. #}
-{% macro first_offers(offers) -%}
-    select user_id, item_id, score, method, reason, place
-    from {{ offers }}
-    qualify row_number() over (partition by user_id, item_id order by place) = 1
-{%- endmacro %}
-
 {# The rows of the CTE `offers` whose item the user has not rated and the filters allow. Ends in a WHERE clause. #}
 {% macro still_open(offers) -%}
     select {{ offers }}.*

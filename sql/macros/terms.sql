@@ -33,9 +33,9 @@
 
 {#
     Each item in a profile (from `recent_items`) speaks for its neighbours. Old and lukewarm ratings weigh little, so
-    they bring fewer: a top rating half of `n` at an age of `taper`, and a third at twice that. This only saves time,
-    so with fewer than 20 million ratings it sets in later, in proportion. Joining on bands of five ranks skips the
-    rest unread.
+    they bring fewer: a top rating half of `n` at an age of `taper`, and a third at twice that; the latest eight
+    always bring some. This only saves time, so with fewer than 20 million ratings it sets in later, in proportion.
+    Joining on bands of five ranks skips the rest unread.
 #}
 {% macro terms_from_neighbours(profiles, neighbours, n, taper) -%}
     {%- set halved_at = ((taper or 1e9) * [1, 2e7 / total_ratings() | int] | max) | round(1) -%}
@@ -54,7 +54,8 @@
             select
                 *,
                 (age + 1) / (liking * liking + 1e-9) - 1 as faintness,
-                round({{ n / 5 }} / (1 + faintness / {{ halved_at }}::double))::integer as n_bands
+                greatest(round({{ n / 5 }} / (1 + faintness / {{ halved_at }}::double))::integer, (age < 8)::integer)
+                    as n_bands
             from {{ profiles }}
         )
         where n_bands > 0

@@ -1,4 +1,4 @@
--- The method's candidates, and the fallback's for users who have too few. One row per user, item and method.
+-- The method's candidates, and the fallback's for users who have too few. One row per user and item.
 {# A filter on one user enters one shared CTE but not a second, so what this reads more than once is a view. #}
 {{ config(materialized='ephemeral') }}
 {% set fallback, short_lists = fallback_of(method), ref(method.name ~ '.short_lists') %}
@@ -25,3 +25,6 @@ from {{ ref(
     users=short_lists, history=only_for(short_lists, ref('history')), longest_among=ref('users')
 ) }} as filling
 inner join {{ ref(fallback ~ '.ranking') }} as ranking on filling.item_id = ranking.item_id
+left join {{ ref(method.name ~ '.candidates') }} as own
+    on filling.user_id = own.user_id and filling.item_id = own.item_id
+where own.item_id is null

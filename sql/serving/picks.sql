@@ -7,5 +7,5 @@ select
     method,
     reason,
     row_number() over (partition by user_id order by place)::integer as rank
-from {{ if_reordering(method.name ~ '.reordered', otherwise=method.name ~ '.pool') }}
+from {{ if_reordering(method.name ~ '.reordered', otherwise=method.name ~ '.offers') }}
 qualify rank <= {{ option('n') }}

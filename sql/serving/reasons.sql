@@ -17,7 +17,7 @@ largest as (
         item_id,
         any_value(wording) as wording,
         arg_max(rated_id, sort_key, 2) as rated_ids,
-        arg_max(phrase, sort_key, 2) as phrases
+        {{ 'null::varchar[]' if method.term == 'item' else 'arg_max(phrase, sort_key, 2)' }} as phrases
     from behind
     group by user_id, item_id
 )

@@ -1,8 +1,13 @@
--- The pool with repeats and boosts lifted, and look-alikes pushed down. One row per user and item.
+-- The offers with repeats and boosts lifted, and look-alikes pushed down. One row per user and item.
 {{ config(materialized='ephemeral') }}
-{% set offers = '(select * from %s union all select * from %s)' % (ref(method.name ~ '.offers'), ref('extra_offers')) %}
 with pool as (
-    {{ first_offers(offers) }}
+    select *
+    from (
+        select * from {{ ref(method.name ~ '.offers') }}
+        union all
+        select * from {{ ref('extra_offers') }}
+    )
+    qualify row_number() over (partition by user_id, item_id order by place) = 1
 ),
 
 lifted as (
