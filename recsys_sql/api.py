@@ -73,11 +73,11 @@ def holds_sample(path: Path) -> bool:
 class Recommender(Generic[T]):
     """A built file. `**options` are those of sql/options.toml: n, genre, min_year, diversity and so on."""
 
-    def __init__(self, path: Path, deliver: Callable[[Relation], T], limits: Limits) -> None:
-        """`deliver` turns a result into what the caller gets."""
+    def __init__(self, path: Path, deliver: Callable[[Relation], T], limits: Limits, *, built: bool = True) -> None:
+        """`deliver` turns a result into what the caller gets. A file that is not `built` answers only `query`."""
         self.path, self._deliver, self._limits = path, deliver, limits
         with plain_errors():
-            self.con: Connection = storage.read(path, limits)
+            self.con: Connection = storage.read(path, limits, built=built)
 
     def recommend(
         self,

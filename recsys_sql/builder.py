@@ -200,7 +200,7 @@ class Builder(BaseBuilder):
             if "already exists" not in str(error):
                 raise
             raise ModelError(
-                f"The file holds a {built.relation} that recsys-sql did not make, and the build needs that name. "
+                f"The file holds a {built.relation} that no build made, and this one needs that name. "
                 "Rename yours, or build into another file with --db."
             ) from None
 

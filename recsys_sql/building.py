@@ -57,6 +57,18 @@ class Plan:
             selected and selected.split(","),
         )
 
+    @property
+    def methods(self) -> list[str]:
+        return [name for name in self.select or () if name != "marts"]
+
+    @property
+    def has_marts(self) -> bool:
+        return not self.select or "marts" in self.select
+
+    @property
+    def marts_methods(self) -> list[str]:
+        return [self.settings["default_method"], self.settings["similar_method"]]
+
     def departures(self) -> Values:
         """What a recsys.toml must say to give this plan."""
         folder = {"models": str(self.project.own_folder)} if self.project.own_folder else {}
@@ -124,16 +136,14 @@ def _run_models(con: Connection, plan: Plan) -> Builder:
         return [model.name for model in project.models.values() if model.group == name]
 
     run("staging", *group("staging"))
-    methods = [name for name in plan.select if name != "marts"]
-    marts_only = [plan.settings["default_method"], plan.settings["similar_method"]]
-    builder.roster.select(methods or (marts_only if plan.select else []))
+    builder.roster.select(plan.methods or (plan.marts_methods if plan.select else []))
     for method in builder.roster.served:
         run(
             method,
             *(model.name for model in project.models.values() if model.method and model.method.name == method),
         )
     run("macros", *group("api"))
-    if not plan.select or "marts" in plan.select:
+    if plan.has_marts:
         run(
             "marts",
             *group("marts"),

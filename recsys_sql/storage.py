@@ -24,16 +24,18 @@ _NEW_FILE = "storage_version 'v1.4.0'"
 _NO_LOG = "recovery_mode no_wal_writes"  # a draft is never recovered
 
 
-def read(path: Path, limits: Limits) -> Connection:
-    """A read-only connection to a built file."""
+def read(path: Path, limits: Limits, *, built: bool = True) -> Connection:
+    """A read-only connection to a file, which must be `built`, unlike one that holds only Spark's results."""
     if not path.exists():
         raise RecsysError(
             f"There is no database {path}. Make one with `recsys-sql build SOURCE`, or name one with --db."
         )
     con = _attach(start(limits), path, "read_only")
-    if not is_built(con, path):
+    if not is_built(con, path) and built:
+        has_tables = value(con, "select count(*) from duckdb_tables()")
         con.close()
-        raise RecsysError(f"{path} holds no recommender yet. Build one with `recsys-sql build SOURCE`.")
+        advice = "`recsys-sql query` reads the tables it has." if has_tables else ""
+        raise RecsysError(f"{path} holds no recommender: `recsys-sql build SOURCE` makes one. {advice}".strip())
     return con
 
 

@@ -12,6 +12,7 @@ import pytest
 import recsys_sql
 from recsys_sql import spark as engine
 from recsys_sql.errors import RecsysError
+from recsys_sql.inputs import Sources
 from recsys_sql.project import Project
 from recsys_sql.settings import SAMPLE
 from recsys_sql.spark.session import has_java, session
@@ -160,6 +161,21 @@ def test_load_makes_a_small_file_of_marts_and_keeps_the_analysts_tables(results,
         assert con.sql("from notes").fetchall() == [(1,)]
 
 
+def test_the_loaded_file_answers_queries_and_says_what_it_cannot(results, run):
+    run("load", results)
+    counted = run("query", "select count(*) as n from recommendations", "--db", "marts.duckdb", "--format", "csv")
+    assert counted.stdout.split() == ["n", "12000"]
+    assert "`recsys-sql query`" in run("recommend", "--user", 42, "--db", "marts.duckdb").stderr
+
+
+def test_loading_a_smaller_run_keeps_the_other_marts_and_says_so(results, run):
+    run("load", results)
+    shutil.copytree(results / "items", "work/result_items")  # as the printed SQL leaves it
+    assert "similar_items" in run("load", "work").stderr.partition("This run has no")[2]
+    with duckdb.connect("marts.duckdb", read_only=True) as con:
+        assert con.sql("select count(*) from recommendations").fetchall() == [(12000,)]
+
+
 def test_load_leaves_a_full_recommender_alone(results, own_copy, run):
     before = own_copy.read_bytes()
     assert "that load did not make" in run("load", results, "--db", own_copy).stderr
@@ -178,12 +194,35 @@ def test_load_ignores_the_work_of_a_killed_job(run):
         (HEADER + "1,2,4,5,6\n", "does not fit the header: 1,2,4,5,6"),
         (HEADER, "no readable rows"),
         ("a,b\n1,2\n", "--map user=COLUMN"),
+        (HEADER + "1,2,4,31/01/2024\n", "needs times like 2024-01-31"),
+        (HEADER + "1,2,4,45322\n", "has day numbers"),
+        (HEADER + "Zoë,2,4,5\n", "is not in UTF-8"),
+        ("Exported today\n" + HEADER + "1,2,4,5\n", "must be its header"),
     ],
 )
 def test_unreadable_ratings_are_explained(spark, text, complaint):
-    Path("ratings.csv").write_text(text)
+    Path("ratings.csv").write_text(text, "cp1252")
     with pytest.raises(RecsysError, match=complaint):
         engine.build(ratings="ratings.csv")
+
+
+def test_a_european_spreadsheets_csv_reads_as_a_plain_one(spark, tmp_path):
+    from recsys_sql.spark import reading
+
+    Path("ratings.csv").write_text("Customer ID;SKU;Stars;Date\r\n7;2;4,5;20240131\r\n", "utf-8-sig")
+    views = reading.load(spark, {"ratings": "ratings.csv"}, Sources(), str(tmp_path / "work"))
+    [row] = views["recsys_raw_ratings"].selectExpr("user_id", "item_id", "rating", "string(rated_at)").collect()
+    assert tuple(row) == (7, 2, 4.5, "2024-01-31 00:00:00")
+
+
+@needs_extra
+def test_sql_printed_with_other_settings_is_for_the_files_own_data(run):
+    Path("orders.csv").write_text("user,item\nann,a\nann,b\nbo,a\n")
+    run("build", "orders.csv", "--select", "popular")
+    printed = run("compile", "--dialect", "spark", "--set", "hybrid_ease=0").stdout
+    assert "user_id STRING, item_id STRING" in printed
+    assert "covisit_neighbours" in printed
+    assert "spark.fit(" not in printed
 
 
 def test_without_the_extra_it_says_what_to_install(run, monkeypatch):
@@ -194,7 +233,10 @@ def test_without_the_extra_it_says_what_to_install(run, monkeypatch):
 @needs_extra
 def test_without_java_it_says_what_to_install(run, monkeypatch):
     monkeypatch.setenv("JAVA_HOME", "nowhere")
-    assert "needs Java 17" in run("build", SAMPLE, "--engine", "spark").stderr
+    assert (
+        "needs Java 17 or later, and there is none in JAVA_HOME=nowhere"
+        in run("build", SAMPLE, "--engine", "spark").stderr
+    )
 
 
 @pytest.mark.parametrize("arguments", [("--engine", "spark", "--db", "x.duckdb"), ("--master", "local")])

@@ -1,6 +1,8 @@
 """Commands that show how the recommender works, and how well."""
 
 import json
+import logging
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ from recsys_sql.engine import Limits, Relation, start
 from recsys_sql.project import Project
 from recsys_sql.quoting import literal
 from recsys_sql.settings import CONFIG_FILE, SAMPLE
+
+log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -113,8 +117,8 @@ def compile(
 ) -> None:
     """Print a model's SQL as it was rendered for the file.
 
-    With other settings, or with no file yet, it is rendered for the sample data. For Spark, it prints every
-    statement up to MODEL, or without one the whole batch job.
+    With other settings it first builds a scratch copy of the file, and with no file yet the sample data. For Spark,
+    it prints every statement up to MODEL, or without one the whole batch job.
 
     \b
     Example:
@@ -123,9 +127,19 @@ def compile(
     """
     if model is None and dialect == "duckdb":
         raise click.UsageError("Name a model. `recsys-sql models` lists them.")
+    if dialect == "spark":
+        from recsys_sql.spark.session import require
+
+        require("sqlglot")
     with tempfile.TemporaryDirectory() as folder:
-        if any(plan.values()) or (not db.exists() and db == Path(api.DEFAULT_FILE)):
-            api.build(SAMPLE, db=(db := Path(folder, db.name)), **plan)
+        logging.getLogger("recsys_sql").setLevel(logging.WARNING)  # a scratch build's report would mislead
+        scratch = Path(folder, db.name)
+        if not db.exists() and db == Path(api.DEFAULT_FILE):
+            log.warning("There is no %s, so this is the SQL for the sample data.", db)
+            api.build(SAMPLE, db=(db := scratch), **plan)
+        elif db.is_file() and any(plan.values()):
+            log.warning("Building a scratch copy of %s with these settings.", db)
+            api.build(db=(db := shutil.copyfile(db, scratch)), memory_limit=memory_limit, threads=threads, **plan)
         with api.connect(db, memory_limit=memory_limit, threads=threads) as file:
             sql = file.compile(model) if model and dialect == "duckdb" else file.compile_for_spark(model)
             click.echo(harmless(sql, keep="\n\t"))

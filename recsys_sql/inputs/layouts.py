@@ -28,7 +28,7 @@ def delimited(file: TextFile, kind: str, mapping: Mapping[str, str], scratch: Pa
     elif re.fullmatch(r"u\.data|u\w\.(base|test)", file.name.lower().removesuffix(".gz")):
         delimiter, header_line, names = "\t", 0, _MOVIELENS[kind]
     else:
-        delimiter, header_line, names = _header(head, kind, mapping)
+        delimiter, header_line, names = find_header(head, kind, mapping)
     quoted = delimiter != "::"
     quick = None
     if header_line <= 1 and file.encoding(whole=False) == "utf_8":
@@ -46,7 +46,7 @@ def _head(file: TextFile) -> list[Line]:
     return head
 
 
-def _header(head: list[Line], kind: str, mapping: Mapping[str, str]) -> tuple[str, int, list[str]]:
+def find_header(head: list[Line], kind: str, mapping: Mapping[str, str]) -> tuple[str, int, list[str]]:
     """The delimiter, line and names of the row that names the most roles, else of the widest row."""
     candidates = [
         (delimiter, number, [cell.strip() for cell in cells])

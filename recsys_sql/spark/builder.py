@@ -32,11 +32,15 @@ class ScriptBuilder(BaseBuilder):
     def __init__(self, plan: Plan, raw_columns: Mapping[str, Sequence[str]]) -> None:
         super().__init__(plan.project, plan.settings | {"n": plan.settings["mart_size"]})
         self.script = Script(raw_columns)
+        self._stored: dict[str, str] = {}
         self.script.define("recsys_raw_added", _ADDED, is_stored=False)
 
-    def define(self, name: str, template: str) -> None:
-        """Add a stored step that is no model's."""
-        self.script.define(name, self._renderer.render_text(template), is_stored=True)
+    def store(self, step: str, model: str) -> str:
+        """Add a step that writes a model out, or copies it if another has. Returns the step."""
+        source = self._stored.setdefault(model, step)
+        rows = f"{{{{ ref({model!r}) }}}}" if source == step else source
+        self.script.define(step, self._renderer.render_text(f"select * from {rows}"), is_stored=True)
+        return step
 
     def _create_model(self, built: Built) -> None:
         if built.kind != "ephemeral":
@@ -58,8 +62,8 @@ class SparkBuilder(ScriptBuilder):
     def run(self, name: str) -> None:
         for step in self.script.steps(name):
             if step.is_stored:
-                log.info("  %s", step.name)
-            with blamed_on(step.name):
+                log.info("  %s", step.label)
+            with blamed_on(step.label):
                 for statement in step.statements(self._folder):
                     self._spark.sql(statement)
 

@@ -31,7 +31,7 @@ def run(spark: SparkSession, paths: dict[str, str], sources: Sources, plan: Plan
         log.info("Loading")
         builder = SparkBuilder(spark, plan, reading.load(spark, paths, sources, work), work)
         log.info("Building")
-        results = define_results(builder, plan.select)
+        results = define_results(builder, plan)
         for step in results.values():
             builder.run(step)
         for row in builder.records(builder.sql("notices")):

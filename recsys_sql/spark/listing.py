@@ -21,10 +21,9 @@ def listing(con: Connection, model: str | None) -> str:
     inputs = {f"recsys_raw_{kind}": raw.types(con, f"recsys_raw.{kind}") for kind in ("ratings", "items", "tags")}
     inputs["recsys_raw_ratings"]["rowid"] = "BIGINT"
     builder = _Lister(con, plan, {name: list(types) for name, types in inputs.items()})
-    goals = list(define_results(builder, plan.select).values())
+    goals = list(define_results(builder, plan).values())
     if model:
-        builder.define("result", f"select * from {{{{ ref({model!r}) }}}}")
-        goals = ["result"]
+        goals = [builder.store("result", model)]
     lines = [_OPENING]
     for name, types in inputs.items():
         columns = (f"{column} {type_.replace('VARCHAR', 'STRING')}" for column, type_ in types.items())

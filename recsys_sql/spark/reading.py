@@ -10,22 +10,28 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as f
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import Sources, files, raw, roles
+from recsys_sql.inputs import Sources, files, layouts, raw, roles
 
 log = logging.getLogger(__name__)
 
 _IDS = ("user_id", "item_id", "basket_id")
 _MISSING = ["", "na", "n/a", "nan", "nat", "null", "none", r"\n"]
 _FAULT, _TORN = "_fault", "_torn_row"
+_UNDECODED = "\ufffd"
+_UNAVAILABLE = {
+    "baskets": "a row for each item in a basket",
+    "date_format": "times like 2024-01-31 12:00:00, or seconds since 1970",
+    "decimal": "numbers like 4.5",
+    "encoding": "UTF-8",
+}
+_EXPECTED = {"TIMESTAMP": _UNAVAILABLE["date_format"], "DOUBLE": _UNAVAILABLE["decimal"], "INTEGER": "a year"}
 
 
 def locate(sources: Sources) -> dict[str, str]:
     """The path or URL of each kind of input."""
-    for option in ("baskets", "date_format", "decimal", "encoding"):
+    for option, instead in _UNAVAILABLE.items():
         if getattr(sources, option):
-            raise RecsysError(
-                f"--{option.replace('_', '-')} does not apply on Spark. Give it Parquet or plain UTF-8 CSV."
-            )
+            raise RecsysError(f"--{option.replace('_', '-')} does not apply on Spark, which needs {instead}.")
     paths = {kind: str(path) for kind in roles.ROLES if (path := getattr(sources, kind)) is not None}
     if sources.source is not None:
         if "://" in str(sources.source) or str(sources.source).lower().endswith(".zip"):
@@ -41,7 +47,7 @@ def locate(sources: Sources) -> dict[str, str]:
 
 def load(spark: SparkSession, paths: Mapping[str, str], sources: Sources, folder: str) -> dict[str, DataFrame]:
     """Create the views recsys_raw_ratings, _items and _tags, and return them by name."""
-    opened = {kind: _open(spark, kind, path) for kind, path in paths.items()}
+    opened = {kind: _open(spark, kind, path, sources.columns) for kind, path in paths.items()}
     roles.check_mapping(sources.columns, {kind: _header(frame) for kind, frame in opened.items()})
     tables = {kind: _empty(spark, kind) for kind in roles.ROLES}
     for kind, frame in opened.items():
@@ -50,6 +56,9 @@ def load(spark: SparkSession, paths: Mapping[str, str], sources: Sources, folder
         tables[kind] = _sound(spark.read.parquet(copy), paths[kind], sources.skip_bad_rows)
     if tables["ratings"].isEmpty():
         raise RecsysError(f"{paths['ratings']} has no readable rows.")
+    # A spreadsheet's day numbers for 1970 to 2099 would pass for seconds.
+    if tables["ratings"].select(f.bool_and(f.unix_seconds("rated_at").between(25569, 73050))).collect()[0][0]:
+        raise RecsysError(f"{paths['ratings']} has day numbers where Spark needs {_EXPECTED['TIMESTAMP']}.")
     tables["items"] = _one_per_item(tables["items"])
     views = {f"recsys_raw_{kind}": frame for kind, frame in _with_settled_ids(tables).items()}
     for name, frame in views.items():
@@ -57,7 +66,7 @@ def load(spark: SparkSession, paths: Mapping[str, str], sources: Sources, folder
     return views
 
 
-def _open(spark: SparkSession, kind: str, path: str) -> DataFrame:
+def _open(spark: SparkSession, kind: str, path: str, mapping: Mapping[str, str]) -> DataFrame:
     """A file, or a folder of parts."""
     path = path if "://" in path else f"file://{Path(path).absolute()}"
     parts = spark.read.format("binaryFile").load(path).inputFiles()
@@ -66,11 +75,19 @@ def _open(spark: SparkSession, kind: str, path: str) -> DataFrame:
     name = min(parts).lower().removesuffix(".gz")
     if name.endswith(files.PARQUET):
         return spark.read.parquet(path)
-    if not name.endswith((".csv", ".tsv")):
-        raise RecsysError(f"On Spark, {path} must be .csv, .tsv or .parquet, or a folder of such files.")
+    if not name.endswith((".csv", ".tsv", ".txt")):
+        raise RecsysError(f"On Spark, {path} must be .csv, .tsv, .txt or .parquet, or a folder of such files.")
+    head = [line for (line,) in spark.read.text(min(parts)).head(layouts.HEADER_WITHIN_LINES)]
+    if not (filled := [line.lstrip("\ufeff") for line in head if line.strip()]):
+        raise RecsysError(f"{path} is empty.")
+    if any(mark in filled[0] for mark in ("\0", _UNDECODED)):
+        raise RecsysError(f"{path} is not in UTF-8, which Spark needs.")
+    delimiter, header_line, _ = layouts.find_header(list(enumerate(filled, 1)), kind, mapping)
+    if header_line != 1:
+        raise RecsysError(f"On Spark, the first line of {path} must be its header.")
     # Line breaks within quotes keep a file from being split among tasks, so the ratings may have none.
     reader = spark.read.options(
-        header=True, sep="\t" if name.endswith(".tsv") else ",", escape='"', multiLine=kind != "ratings"
+        header=True, sep=delimiter, escape='"', ignoreLeadingWhiteSpace=True, multiLine=kind != "ratings"
     )
     schema = reader.csv(path).schema.add(_TORN, "string")
     return reader.csv(path, schema, enforceSchema=False, columnNameOfCorruptRecord=_TORN)
@@ -102,8 +119,12 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
         columns[column] = value = _value(cell, _type(kind, column))
         if role in positions:
             place = f'column "{names[positions[role]]}"'
+            needs = f" where Spark needs {_EXPECTED.get(_type(kind, column))}"
+            faults.append(f.when(cell.contains(_UNDECODED), f"{place} is not in UTF-8, which Spark needs"))
             is_needed = role in roles.REQUIRED[kind] or role == "rating"
-            fault = f.coalesce(f.concat(f.lit(f'{place} holds "'), cell, f.lit('"')), f.lit(f"{place} is empty"))
+            fault = f.coalesce(
+                f.concat(f.lit(f'{place} holds "'), cell, f.lit(f'"{needs}')), f.lit(f"{place} is empty")
+            )
             faults.append(f.when(value.isNull() & (f.lit(is_needed) | ~f.lower(cell).isin(_MISSING)), fault))
     if kind == "items":
         others = (at for at, name in enumerate(names) if at not in positions.values())
@@ -120,12 +141,12 @@ def _text(frame: DataFrame, name: str) -> Column:
         cell = f.array_join(cell, "|")
     elif type_ in ("float", "double"):  # pandas makes floats of ids beside a gap
         cell = f.when(cell == cell.cast("bigint"), cell.cast("bigint").cast("string")).otherwise(cell.cast("string"))
-    return f.nullif(f.trim(cell.cast("string")), f.lit(""))
+    return f.nullif(f.trim(f.translate(cell.cast("string"), "\t\xa0", "  ")), f.lit(""))
 
 
 def _value(text: Column, type_: str) -> Column:
     """NULL where the text is no such value."""
-    number = text.try_cast("double")
+    number = f.regexp_replace(text, r"^(\d+),(\d\d?)$", "$1.$2").try_cast("double")
     if type_ == "DOUBLE":
         return f.when(f.abs(number) < float("inf"), number)
     if type_ == "INTEGER":
@@ -134,15 +155,16 @@ def _value(text: Column, type_: str) -> Column:
         return text
     # Seconds, milliseconds, microseconds or nanoseconds: whichever falls before the year 5138.
     micros = f.coalesce(*(f.when(f.abs(number) < 1e17 / unit, number * unit) for unit in (1e6, 1e3, 1, 1e-3)))
-    return f.when(text.rlike(r"^\d{4}-"), text.try_cast("timestamp")).otherwise(
+    iso = f.regexp_replace(text, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "$1-$2-$3")
+    return f.when(iso.rlike(r"^\d{4}-"), iso.try_cast("timestamp")).otherwise(
         f.timestamp_micros(f.round(micros).cast("bigint"))
     )
 
 
 def _sound(frame: DataFrame, path: str, skip_bad_rows: bool) -> DataFrame:
-    [(count, example)] = frame.select(f.count(_FAULT), f.min(_FAULT)).collect()
+    [(total, count, example)] = frame.select(f.count("*"), f.count(_FAULT), f.min(_FAULT)).collect()
     if count:
-        problem = f"{path}: {count:,} of the rows cannot be read. In one, {example[:200]}."
+        problem = f"{path}: {count:,} of the {total:,} rows cannot be read. In one, {example[:200]}."
         if not skip_bad_rows:
             raise RecsysError(f"{problem}\nCorrect them, or use --skip-bad-rows to go on without them.")
         log.warning("%s They are left out.", problem)

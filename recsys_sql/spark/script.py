@@ -25,6 +25,10 @@ class Step:
     sql: str
     is_stored: bool
 
+    @property
+    def label(self) -> str:
+        return self.name.rpartition("_")[0] if _INLINED_MODEL.fullmatch(self.name) else self.name
+
     def statements(self, folder: str) -> list[str]:
         if not self.is_stored:
             return [f"CREATE OR REPLACE TEMPORARY VIEW {self.name} AS\n{self.sql}"]

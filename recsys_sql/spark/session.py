@@ -44,9 +44,10 @@ def has_java() -> bool:
 def session(master: str | None, conf: Mapping[str, str]) -> Iterator[SparkSession]:
     """The caller's running session, left as it was found, or else a new one that ends with the block."""
     if not has_java():
+        home = os.environ.get("JAVA_HOME")
         raise RecsysError(
-            "Spark needs Java 17 or later. Install it (openjdk-17-jre-headless on Debian), "
-            "and put java on the PATH or set JAVA_HOME."
+            f"Spark needs Java 17 or later, and there is none {f'in JAVA_HOME={home}' if home else 'on the PATH'}. "
+            "Install it (openjdk-17-jre-headless on Debian), and put java on the PATH or set JAVA_HOME."
         )
     from pyspark.sql import SparkSession
 
