@@ -209,8 +209,8 @@ def test_unreadable_ratings_are_explained(spark, text, complaint):
 def test_a_european_spreadsheets_csv_reads_as_a_plain_one(spark, tmp_path):
     from recsys_sql.spark import reading
 
-    Path("ratings.csv").write_text("Customer ID;SKU;Stars;Date\r\n7;2;4,5;20240131\r\n", "utf-8-sig")
-    views = reading.load(spark, {"ratings": "ratings.csv"}, Sources(), str(tmp_path / "work"))
+    Path("my ratings.csv").write_text("Customer ID;SKU;Stars;Date\r\n7;2;4,5;20240131\r\n;;;\r\n", "utf-8-sig")
+    views = reading.load(spark, {"ratings": "my ratings.csv"}, Sources(), str(tmp_path / "work"))
     [row] = views["recsys_raw_ratings"].selectExpr("user_id", "item_id", "rating", "string(rated_at)").collect()
     assert tuple(row) == (7, 2, 4.5, "2024-01-31 00:00:00")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as f
@@ -77,7 +78,7 @@ def _open(spark: SparkSession, kind: str, path: str, mapping: Mapping[str, str])
         return spark.read.parquet(path)
     if not name.endswith((".csv", ".tsv", ".txt")):
         raise RecsysError(f"On Spark, {path} must be .csv, .tsv, .txt or .parquet, or a folder of such files.")
-    head = [line for (line,) in spark.read.text(min(parts)).head(layouts.HEADER_WITHIN_LINES)]
+    head = [line for (line,) in spark.read.text(unquote(min(parts))).head(layouts.HEADER_WITHIN_LINES)]
     if not (filled := [line.lstrip("\ufeff") for line in head if line.strip()]):
         raise RecsysError(f"{path} is empty.")
     if any(mark in filled[0] for mark in ("\0", _UNDECODED)):
@@ -132,7 +133,7 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
     if kind == "ratings":
         columns["rowid"] = f.monotonically_increasing_id()
     columns[_FAULT] = f.coalesce(*faults)
-    return frame.select(*(value.alias(name) for name, value in columns.items()))
+    return frame.where(f.coalesce(*cells).isNotNull()).select(*(value.alias(name) for name, value in columns.items()))
 
 
 def _text(frame: DataFrame, name: str) -> Column:
