@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 RESULTS = "memory.main.batch_results"
 EVERYONE = "select user_id from main.user_stats"
-_BATCH_SECONDS = 1.5
+_BATCH_SECONDS = 0.7
 _LARGEST_BATCH = 4096
 _REPORT_SECONDS = 5
 
