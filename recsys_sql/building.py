@@ -135,8 +135,8 @@ def _run_models(con: Connection, plan: Plan) -> Builder:
     def group(name: str) -> list[str]:
         return [model.name for model in project.models.values() if model.group == name]
 
-    run("staging", *group("staging"))
     builder.roster.select(plan.methods or (plan.marts_methods if plan.select else []))
+    run("staging", *group("staging"))
     for method in builder.roster.served:
         run(
             method,

@@ -99,7 +99,7 @@ def trial(con: Connection, plan: Plan, split: Split, part: str = "test") -> Iter
 
 
 def evaluate(
-    con: Connection, plan: Plan, methods: Sequence[str], split: Split, k: int, diversities: Sequence[float]
+    con: Connection, plan: Plan, methods: Sequence[str], split: Split, k: int, diversities: Sequence[float | None]
 ) -> list[Values]:
     """A row of metrics for each method and diversity; with folds, their means."""
     results: dict[tuple[str, float | None], list[Values]] = {}
@@ -110,7 +110,7 @@ def evaluate(
                 if method == "predict":
                     results.setdefault((method, None), []).append(fitted.ratings())
                     continue
-                for level in diversities or [plan.settings["diversity"]]:
+                for level in diversities or [None]:
                     results.setdefault((method, level), []).append(fitted.lists(method, k, level))
     return [{"method": method, "split": split.kind, **_mean(folds)} for (method, _), folds in results.items()]
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import recsys_sql
+from recsys_sql.errors import RecsysError
 from recsys_sql.settings import SAMPLE
 
 RATINGS = pd.read_csv(SAMPLE / "ratings.csv")
@@ -183,3 +184,19 @@ def test_a_shopper_is_offered_what_they_keep_buying_once_own_items_are_let_in():
         assert "007" not in file.recommend("ann", include_rated=True, except_items=["007"]).item_id.values
         with pytest.raises(recsys_sql.RecsysError, match='"7" where the catalogue has "007"'):
             file.recommend("ann", include_rated=True, except_items=[7])
+
+
+def test_being_popular_makes_nothing_similar_in_the_hybrid():
+    ratings = pd.DataFrame({"user": [1, 1, 2, 3, 4], "item": ["gin", "tonic", "tea", "tea", "tea"]})
+    recsys_sql.build(ratings=ratings, select=["hybrid"])
+    with recsys_sql.connect() as file:
+        assert file.similar("gin")[["item_id", "method"]].to_numpy().tolist() == [
+            ["tonic", "hybrid"],
+            ["tea", "popular"],
+        ]
+
+
+def test_an_id_is_never_taken_for_a_title(sample):
+    assert sample.search("id:12").query("item_id == 12").empty
+    with pytest.raises(RecsysError, match="matches no item"):
+        sample.similar("id:12")

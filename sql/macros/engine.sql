@@ -10,16 +10,16 @@
     {%- if engine == 'duckdb' -%}
     select
         {{ group }},
-        unnest(kept) as {{ keep }},
+        unnest({{ 'sort_keys' if keep == 'sort_key' else 'kept' }}) as {{ keep }},
         unnest(sort_keys)::float::double as {{ value }},
         {%- if largest %}
         greatest(abs(sort_keys[1]), abs(sort_keys[-1]))::float::double as {{ largest }},
         {%- endif %}
-        generate_subscripts(kept, 1)::integer as rank
+        generate_subscripts(sort_keys, 1)::integer as rank
     from (
         select
             {{ group }},
-            arg_max({{ keep }}, sort_key, {{ n or 999999 }}) as kept,
+            {% if keep != 'sort_key' %}arg_max({{ keep }}, sort_key, {{ n or 999999 }}) as kept,{% endif %}
             max(sort_key, {{ n or 999999 }}) as sort_keys
         from {{ relation }}
         group by {{ group }}

@@ -38,4 +38,4 @@ select format(
     {{ var('common_item_ratings') }}, min(n_ratings) filter (where popularity_rank <= 400 and n_ratings > 0) - 1
 ) as notice
 from {{ ref('item_stats') }}
-having not bool_or(is_common) and max(n_ratings) > 0
+having {{ 'user_based' in served() or 'item_based' in served() }} and not bool_or(is_common) and max(n_ratings) > 0

@@ -1,5 +1,7 @@
 -- The items most visited with each item, for their popularity. One row per item and neighbour.
-{{ config(materialized='table') }}
+{# Each slice reads every timeline, which does not pay once only a sample of them counts. #}
+{% set slices = slices_of(8000, 24) if total_ratings() | int <= var('covisit_ratings') else 1 %}
+{{ config(materialized='table', keys='select item_id from ' ~ ref('item_stats'), slices=slices) }}
 with scales as (
     select
         item_id,

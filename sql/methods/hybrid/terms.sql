@@ -1,6 +1,8 @@
 -- Slow unless filtered on user_id. What each method adds to an item's score. One row per user, item and method.
 with candidates as (
-    {{ best_scores(ref('hybrid.member_scores'), var('hybrid_depth'), per='user_id, member', largest='best') }}
+    {{ best_items(
+        ref('hybrid.member_scores'), ['user_id', 'member'], 'item_id', 'score', var('hybrid_depth'), largest='highest'
+    ) }}
 ),
 
 weights as (
@@ -27,6 +29,6 @@ select
     candidates.user_id,
     candidates.item_id,
     weights.name as term,
-    weights.weight * candidates.score / (candidates.best + 1e-30) as contribution
+    weights.weight * candidates.score / (candidates.highest + 1e-30) as contribution
 from candidates
 inner join weights on candidates.user_id = weights.user_id and candidates.member = weights.member

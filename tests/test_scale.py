@@ -1,0 +1,71 @@
+"""What saves time on large data must not change the answers, or only as documented."""
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+import recsys_sql
+from recsys_sql.engine import Limits, start, threads
+from recsys_sql.settings import SAMPLE
+
+SLICED = ["recsys_staging.timelines", "covisit.neighbours", "item_based.neighbours", "predict.neighbours"]
+
+
+def build_with_slices(count, ratings, folder):
+    (macros := folder / f"models_{count}" / "macros").mkdir(parents=True)
+    (macros / "slices.sql").write_text(f"{{% macro slices_of(ratings, most) %}}{count}{{% endmacro %}}")
+    methods = ["covisit", "item_based", "predict", "rules"]
+    recsys_sql.build(ratings=ratings, db=(db := f"file_{count}.duckdb"), select=methods, models=macros.parent)
+    with recsys_sql.connect(db) as file:
+        return [file.query(f"from {table} order by all") for table in [*SLICED, "rules.counts_1"]]
+
+
+@pytest.mark.parametrize("id_type", [int, str])
+def test_a_table_built_in_slices_is_the_table_built_whole(id_type, tmp_path):
+    ratings = pd.read_csv(SAMPLE / "ratings.csv")
+    if id_type is str:
+        ratings = ratings.assign(userId="Ü" + ratings.userId.astype(str), movieId="0" + ratings.movieId.astype(str))
+    for whole, sliced in zip(*(build_with_slices(count, ratings, tmp_path) for count in (1, 7)), strict=True):
+        assert len(whole) > 1000
+        pd.testing.assert_frame_equal(whole, sliced, atol=1e-6)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_as_many_threads_work_as_were_asked_for(count):
+    assert threads(start(Limits(threads=count))) == count
+
+
+def test_old_and_lukewarm_ratings_bring_fewer_neighbours():
+    taper = 2 * 24199 / 2e7  # on the sample, as 2 is on 20 million ratings
+    recsys_sql.build(SAMPLE, select=["covisit"], settings={"covisit_taper": taper})
+    with recsys_sql.connect() as file:
+        brought = file.query("""
+            select age, liking, count(term) as n
+            from covisit.profiles as profiles
+            left join covisit.terms on profiles.user_id = terms.user_id and profiles.item_id = terms.term
+            where profiles.item_id in (select item_id from covisit.neighbours where rank = 100)
+            group by profiles.user_id, age, liking
+        """)
+    top = brought[brought.liking == 1].groupby("age").n.agg(set)
+    assert [top[0], top[2], top[4]] == [{100}, {50}, {35}]
+    assert set(brought.query("abs(liking) < 0.1 and age < 8").n) == {5}
+    assert set(brought.query("abs(liking) < 0.1 and age >= 8").n) == {0}
+
+
+def test_ranking_by_sort_key_alone_agrees_with_a_plain_sort(tmp_path):
+    """Scores of every size and sign, many of them equal or zero."""
+    (method := tmp_path / "models" / "methods" / "wild").mkdir(parents=True)
+    random = np.random.default_rng(0)
+    pool = np.concatenate([[0, 1, -1, 0.5], random.normal(size=40) * 10.0 ** random.integers(-30, 30, 40)])
+    terms = pd.DataFrame({"item_id": np.arange(1, 301), "contribution": random.choice(pool, 300)})
+    duckdb.sql(f"copy (from terms) to '{tmp_path}/terms.parquet'")
+    (method / "terms.sql").write_text(
+        f"select user_id, terms.*, 'x' as term from {{{{ ref('users') }}}}, '{tmp_path}/terms.parquet' as terms"
+    )
+    recsys_sql.build(SAMPLE, select=["wild"], models=tmp_path / "models", settings={"keep_negative_scores": True})
+    with recsys_sql.connect() as file:
+        ours = file.recommend(42, method="wild", n=300, include_rated=True)
+        expected = terms.merge(file.query("from item_stats")).astype({"contribution": "float32"})
+    expected = expected.sort_values(["contribution", "popularity_rank"], ascending=[False, True])
+    assert ours.item_id.tolist() == expected.item_id.tolist()
