@@ -162,8 +162,7 @@ def recorded_folder(con: Connection) -> Path | None:
 def drop_models(con: Connection) -> None:
     """Drop what the last build made, and nothing that the analyst has put in its place."""
     ours = con.execute(f"select kind, relation from {_OURS}").fetchall()
-    drops = (f"drop {_spelled(kind)} {relation}" for kind, relation in ours)
-    con.execute(";".join([*drops, "reset max_vacuum_tasks", "checkpoint"]))  # frees their space for the new ones
+    con.execute(";".join([*(f"drop {_spelled(kind)} {relation}" for kind, relation in ours), "checkpoint"]))
 
 
 def _refuse(foreign: Sequence[Sequence[str]]) -> None:

@@ -212,6 +212,15 @@ def test_a_read_only_file_is_not_replaced(tiny, refused):
     assert "read-only" in refused(*BUILD)
 
 
+def test_adding_again_and_again_does_not_keep_the_file_growing(run):
+    run(*BUILD)
+    sizes = []
+    for _ in range(10):
+        assert run(*ADD).exit_code == 0
+        sizes.append(DB.stat().st_size)
+    assert max(sizes[5:]) <= 1.1 * max(sizes[:5])
+
+
 def test_the_file_does_not_keep_growing(run):
     sizes = []
     for command in [BUILD, ADD] * 5:

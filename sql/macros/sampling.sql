@@ -47,10 +47,13 @@
             given.value,  -- What is correlated.
             {{ 'given.age // 100' if is_sampled else 0 }} as stretch,  -- Only ratings in one stretch are paired.
             shares.sample_share,
-            {{ draw('given.user_id') ~ ' < shares.sample_share' if is_sampled else true }}
+            {{ 'draws.draw < shares.sample_share' if is_sampled else true }}
                 as is_drawn  -- Whether the user is in this item's sample.
         from {{ relation }} as given
         inner join shares on given.item_id = shares.item_id
+        {%- if is_sampled %}
+        inner join {{ ref('draws') }} as draws on given.user_id = draws.user_id
+        {%- endif %}
     )
 
     select judged.*

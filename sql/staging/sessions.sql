@@ -14,5 +14,6 @@ select
     end::float as weight  -- 1 for a like, less for any other rating.
 from {{ ref('timelines') }} as timelines
 inner join {{ ref('item_stats') }} as stats on timelines.item_id = stats.item_id
+inner join {{ ref('draws') }} as draws on timelines.user_id = draws.user_id
 cross join share
-where {{ draw('timelines.user_id') }} < share.sample_share
+where draws.draw < share.sample_share

@@ -10,7 +10,8 @@ with sampled as (
         unnest(range(greatest(visits.age - {{ window }}, 0) // 32, (visits.age + {{ back }}) // 32 + 1)) as block
     from {{ ref('covisit.visits') }} as visits
     inner join {{ ref('covisit.shares') }} as shares on visits.item_id = shares.item_id
-    where {{ draw('visits.user_id') }} < shares.sample_share
+    inner join {{ ref('draws') }} as draws on visits.user_id = draws.user_id
+    where draws.draw < shares.sample_share
 )
 
 select

@@ -6,7 +6,8 @@ with mined as (
         stats.popularity_rank as item
     from {{ ref('baskets') }} as baskets
     inner join {{ ref('item_stats') }} as stats on baskets.item_id = stats.item_id
-    where {{ draw('baskets.user_id') }} < (select sample_share from {{ ref('rules.scope') }})
+    inner join {{ ref('draws') }} as draws on baskets.user_id = draws.user_id
+    where draws.draw < (select sample_share from {{ ref('rules.scope') }})
 ),
 
 frequent as (

@@ -25,4 +25,5 @@ select
         as least_count  -- The fewest baskets that make a set of items frequent.
 from sizes
 cross join share
-where {{ draw('sizes.user_id') }} < share.sample_share
+inner join {{ ref('draws') }} as draws on sizes.user_id = draws.user_id
+where draws.draw < share.sample_share

@@ -8,7 +8,8 @@ select
 from {{ ref('ratings') }} as ratings
 {%- if cap %}
 inner join {{ ref('common_items') }} as common on ratings.item_id = common.item_id
+inner join {{ ref('draws') }} as draws on ratings.user_id = draws.user_id
 -- One draw per user, so that the same users stand for many items and their overlaps survive.
-where {{ draw('ratings.user_id') }} < {{ cap }} / common.n_ratings
+where draws.draw < {{ cap }} / common.n_ratings
 order by ratings.item_id
 {%- endif %}
