@@ -56,17 +56,23 @@ def worst(times: dict[str, float]) -> tuple[str, float]:
 
 
 def lists(ratings: int) -> None:
-    """From CSV to everyone's top 10."""
+    """From CSV to everyone's top 10: the middle of three rounds, in each of which all take a turn."""
     folder = large(ratings)
-    made = {method: our_lists(folder, method) for method in ("covisit", "hybrid")}
-    made |= {name: peer_lists(folder, script) for script, name in PEERS.items()}
+    turns = {method: (our_lists, method) for method in ("covisit", "hybrid")}
+    turns |= {name: (peer_lists, script) for script, name in PEERS.items()}
+    rounds = [{name: work.__wrapped__(folder, by) for name, (work, by) in turns.items()} for _ in range(3)]
+    runs = {name: sorted((each[name] for each in rounds), key=lambda made: made.run.seconds) for name in turns}
+    made = {name: middle for name, (_, middle, _) in runs.items()}
     hidden = pd.read_parquet(sources.held_out(folder))
 
     def quality(each: Made) -> str:
         return f"{ndcg(pd.read_parquet(each.path), hidden):.4f}" if each.run.ok else FAILED
 
-    rows = [[name, each.run, quality(each)] for name, each in made.items()]
-    show("From CSV to everyone's top 10", ["By", "Time and peak memory", "nDCG@10"], rows)
+    rows = [
+        [name, middle.run, f"{duration(best.run.seconds)} to {duration(last.run.seconds)}", quality(middle)]
+        for name, (best, middle, last) in runs.items()
+    ]
+    show("From CSV to everyone's top 10", ["By", "Time and peak memory", "Range", "nDCG@10"], rows)
     targets = [
         ("covisit", "implicit cosine kNN", "≥ 2"),
         ("covisit", "similaripy", "> 1"),

@@ -2,8 +2,9 @@
 
 import csv
 import glob
+import logging
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -14,6 +15,9 @@ from recsys_sql.errors import RecsysError
 from recsys_sql.inputs.lines import MAX_LINE_LENGTH, Row
 from recsys_sql.quoting import literal
 
+log = logging.getLogger(__name__)
+
+_REPORT_ROWS = 2_000_000
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -64,7 +68,14 @@ def from_rows(
     quick: str | None = None,
 ) -> Table:
     """Rows split in Python. They are only read if the quick way is missing or fails."""
-    return Table(name, names, ["VARCHAR"] * len(names), quick, lambda: _spool(rows, len(names), scratch), delimiter)
+    return Table(
+        name,
+        names,
+        ["VARCHAR"] * len(names),
+        quick,
+        lambda: _spool(_announced(rows, name), len(names), scratch),
+        delimiter,
+    )
 
 
 def exact_path(path: Path) -> str:
@@ -78,6 +89,13 @@ def read_csv(path: Path, width: int, *, before: Sequence[str] = (), **options: o
     options = {"quote": '"', "escape": '"', "max_line_size": MAX_LINE_LENGTH, "columns": columns} | options
     settings = ", ".join(f"{option} = {literal(value)}" for option, value in options.items())
     return f"read_csv({exact_path(path)}, auto_detect = false, hive_partitioning = false, {settings})"
+
+
+def _announced(rows: Iterable[Row], name: str) -> Iterator[Row]:
+    for count, row in enumerate(rows, 1):
+        if not count % _REPORT_ROWS:
+            log.info("  %s: %s rows checked one by one", name, f"{count:,}")
+        yield row
 
 
 def _spool(rows: Iterable[Row], width: int, scratch: Path) -> str:

@@ -2,14 +2,27 @@
 {% set best = 'covisit' if 'covisit' in served() else chosen('default_method') %}
 {{ config(materialized='macro', parameters="for_item, method := '%s', n := 10" % best) }}
 {% set item = as_id('for_item', 'item') %}
-with scored as (
+{% set if_too_few = '(select * from %s where (select count(*) from own) < n)' % ref('history') %}
+with raters as (
+    select user_id from {{ ref('timelines') }} where item_id = {{ item }}
+),
+
+own as (
     select
         scores.user_id,
-        scores.score,
+        scores.score
+    from query(format('from {}.scores', {{ checked_method('method') }})) as scores
+    anti join raters on scores.user_id = raters.user_id
+    where scores.item_id = {{ item }} and scores.score > 0
+),
+
+scored as (
+    select
+        own.user_id,
+        own.score,
         method as source,
         1 as priority
-    from query(format('from {}.scores', {{ checked_method('method') }})) as scores
-    where scores.item_id = {{ item }} and scores.score > 0
+    from own
     {%- if 'content' in served() %}
 
     union all
@@ -19,7 +32,7 @@ with scored as (
         sum(profiles.share * features.weight) as score,
         'content' as source,
         2 as priority
-    from {{ ref('content.profiles') }} as profiles
+    from {{ subquery('content.profiles', history=if_too_few) }} as profiles
     inner join {{ ref('content.features') }} as features on profiles.genre = features.genre
     where features.item_id = {{ item }}
     group by profiles.user_id
@@ -42,7 +55,7 @@ best as (
         arg_min(scored.score, scored.priority)::float::double as score,
         arg_min(scored.source, scored.priority) as source
     from scored
-    anti join {{ ref('timelines') }} as rated on scored.user_id = rated.user_id and rated.item_id = {{ item }}
+    anti join raters on scored.user_id = raters.user_id
     where scored.score > 0
     group by scored.user_id
 )
