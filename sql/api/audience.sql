@@ -4,7 +4,9 @@
 {% set item = as_id('for_item', 'item') %}
 {% set if_too_few = '(select * from %s where (select count(*) from own) < n)' % ref('history') %}
 with raters as (
-    select user_id from {{ ref('timelines') }} where item_id = {{ item }}
+    select user_id
+    from {{ ref('timelines') }}
+    where item_id = {{ item }}
 ),
 
 own as (
