@@ -14,7 +14,7 @@ from recsys_sql import storage
 from recsys_sql.arguments import Entries, Id, entries, ids, listed, named, text
 from recsys_sql.engine import Connection, Limits, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError, suggestion
-from recsys_sql.notes import check_listed_items, note_fallback, note_matches, unknown_users
+from recsys_sql.notes import check_boost, check_listed_items, note_fallback, note_matches, note_no_score, unknown_users
 from recsys_sql.quoting import literal
 from recsys_sql.settings import CONFIG_FILE, OPTIONS, SAMPLE
 
@@ -138,10 +138,7 @@ class Recommender(Generic[T]):
             shaping = self._shaping(method, options)
             self._compute(f"from main.explain_score({literal(text(user))}, {self._item(title, item)}{shaping})")
             if not value(self.con, f"select count(*) from {_RESULT}"):
-                log.warning(
-                    "This user has no score for the item: they rated it, or it is too far down. For a row of a list, "
-                    "give the list's filters and the row's method."
-                )
+                note_no_score(self.con, text(user))
             return self._deliver(self.con.sql(f"from {_RESULT}"))
 
     def audience(self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, n: int = 10) -> T:
@@ -343,6 +340,8 @@ class Recommender(Generic[T]):
         for name, option in OPTIONS.items():
             if option.type == "ids" and options.get(name) is not None:
                 check_listed_items(self.con, name, ids(options[name]))
+        if isinstance(boost := options.get("boost"), str) and boost:
+            check_boost(self.con, boost)
         return named(method, **options)
 
     def _setting(self, name: str) -> str:

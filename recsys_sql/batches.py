@@ -2,6 +2,7 @@
 
 import logging
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from math import ceil
 from time import monotonic
 from typing import Any
 
@@ -85,7 +86,7 @@ class _Pace:
         then, done_then = self._since
         if (elapsed := monotonic() - then) > _REPORT_SECONDS and self._done < self._total:
             left = (self._total - self._done) * elapsed / (self._done - done_then)
-            time_left = f"{left:.0f} s" if left < 120 else f"{left / 60:,.0f} min"
+            time_left = f"{ceil(left)} s" if left < 120 else f"{left / 60:,.0f} min"
             log.info("  %s of %s %s, about %s left", f"{self._done:,}", f"{self._total:,}", self._kind, time_left)
             self._since = (monotonic(), self._done)
 

@@ -159,6 +159,7 @@ class Builder(BaseBuilder):
             built.kind = "ephemeral"
         try:
             if built.kind != "ephemeral":
+                self._announce(built)
                 self._create(built, built.sql)
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise ModelError(f"{_place(built, str(error))}: {plain_message(error)}") from None
@@ -166,6 +167,7 @@ class Builder(BaseBuilder):
     def _run_python(self, built: Built) -> None:
         from recsys_sql.fitting import Inputs  # NumPy and SciPy are slow to import
 
+        self._announce(built)
         inputs = partial(Inputs, lambda sql: self.con.sql(sql).fetchnumpy(), threads=threads(self.con))
         self.con.register("fitted", self._fit(built, inputs))
         self._create(built, "from fitted")
@@ -176,11 +178,13 @@ class Builder(BaseBuilder):
         sizes = "select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'"
         return any(size >= _MANY_RATINGS for (size,) in self.con.execute(sizes).fetchall())
 
+    def _announce(self, built: Built) -> None:
+        if built.kind == "table" and self._is_large:
+            log.info("  %s", built.model.name)
+
     def _create(self, built: Built, sql: str) -> None:
         schema, name = built.config.get("schema", built.model.schema), built.model.path.stem
         built.relation = f"{schema}.{name}"
-        if built.kind == "table" and self._is_large:
-            log.info("  %s", built.model.name)
         if kind := built.config.get("batches"):
             sql = f"from {in_batches(self.con, sql, kind, built.config.get('keys', EVERYONE))} order by 1, 2"
         if built.kind == "table" and (slices := int(built.config.get("slices", 1))) > 1:

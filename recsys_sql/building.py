@@ -218,8 +218,8 @@ def _receipt(con: Connection) -> list[str]:
     lines = {
         _tally(source): source["rows_rejected"],
         f"Added {counted(count, 'rating')} from {counted(users, 'user')}.": count,
-        f"{unknown:,} of them name items not in the catalogue, which count from the next build.": unknown,
-        f"{outdated:,} of them are older than the same user's rating of the item, which stands.": outdated,
+        f"Of items not in the catalogue, which count from the next build: {unknown:,}.": unknown,
+        f"Older than the same user's rating of the item, which stands: {outdated:,}.": outdated,
     }
     return [line for line, applies in lines.items() if applies]
 

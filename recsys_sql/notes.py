@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from recsys_sql.engine import Connection, value
 from recsys_sql.errors import RecsysError
-from recsys_sql.quoting import literal
+from recsys_sql.quoting import identifier, literal
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,14 @@ def check_listed_items(con: Connection, option: str, ids: Sequence[str]) -> None
         log.warning('%s: %d of the ids, such as "%s", match no item.', option, len(unknown), typed)
 
 
+def check_boost(con: Connection, column: str) -> None:
+    types = {name.lower(): type_ for name, type_, *_ in con.execute("describe main.items").fetchall()}
+    usable = [name for name, type_ in types.items() if type_ != "VARCHAR" and name != "item_id"]
+    has_words = f"select count({identifier(column)}) > count(try_cast({identifier(column)} as double)) from main.items"
+    if column.lower() not in types or value(con, has_words):
+        raise RecsysError(f'boost needs a column of numbers in items, not "{column}". Choose from {", ".join(usable)}.')
+
+
 def note_matches(con: Connection, entries: Sequence[Mapping[str, object]]) -> list[object]:
     """The ids of the items typed. Says which items the titles were taken for, since a remake may share one."""
     found = con.execute(f"""
@@ -55,3 +63,13 @@ def note_fallback(con: Connection, lists: str, method: str, ids: Sequence[str] =
         log.warning("%s no ratings here, so the fallback answers: %s.", who, fallback)
     elif filled and fallback != method:
         log.warning(f"{method} found too few items, so {filled:,} of {rows:,} rows come from the fallback: {fallback}.")
+
+
+def note_no_score(con: Connection, user: str) -> None:
+    if unknown_users(con, [user]):
+        log.warning("User %s has no ratings here, so only the fallback scores items. Name it with --method.", user)
+    else:
+        log.warning(
+            "This user has no score for the item: they rated it (see --include-rated), or it is too far down. "
+            "For a row of a list, give the list's filters and the row's method."
+        )

@@ -95,7 +95,7 @@ def test_a_changed_rating_replaces_the_old_one(small):
 def test_a_rating_older_than_the_one_in_the_file_is_said_not_to_count(small, run):
     [(item, stars)] = rows("select item_id, rating from ratings where user_id = 42 and rating > 1 limit 1")
     result = run("add", saved(f"user,item,rating,time\n42,{item},1,1980-01-01\n"))
-    assert "1 of them are older" in result.stderr
+    assert "which stands: 1." in result.stderr
     assert rows(f"select rating from ratings where user_id = 42 and item_id = {item}") == [(stars,)]
 
 

@@ -200,3 +200,16 @@ def test_an_id_is_never_taken_for_a_title(sample):
     assert sample.search("id:12").query("item_id == 12").empty
     with pytest.raises(RecsysError, match="matches no item"):
         sample.similar("id:12")
+
+
+@pytest.mark.parametrize("entries", ["[{title: 'Alien', ratng: 1.5}]", "(select [{item_id: 43, Stars: 1}])"])
+def test_a_rating_under_another_name_is_not_taken_for_a_favourite(sample, entries):
+    with pytest.raises(RecsysError, match="Name it rating"):
+        sample.query(f"from recommend_for({entries})")
+    assert len(sample.query("from recommend_for([{title: 'Alien', rating: 1.5, note: 'x'}])")) == 10
+
+
+@pytest.mark.parametrize("column", ["nope", "title"])
+def test_a_boost_that_is_no_column_of_numbers_lists_those_that_are(sample, column):
+    with pytest.raises(RecsysError, match="Choose from year"):
+        sample.recommend(42, boost=column)

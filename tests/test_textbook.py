@@ -1,5 +1,7 @@
 """--preset textbook against the independent pandas versions, and against published reference values."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -103,3 +105,17 @@ def test_movielens_gives_the_reference_values(movielens):
     assert movielens.query(counts).values.tolist() == [[19, 22050, 436]]
     shared = movielens.query("from item_based.correlations where item_id = 1 and other_id = 3114")
     assert shared.n_shared.tolist() == [81]
+
+
+def test_keeping_every_neighbour_takes_little_memory(built):
+    with recsys_sql.connect(built("textbook", **PLAN), memory_limit="500MB") as limited:
+        assert limited.query("from item_based.neighbours").item_id.nunique() > 100
+        assert limited.recommend(all=True, method="item_based").user_id.nunique() == 600
+
+
+def test_one_users_list_correlates_only_their_anchor(file):
+    def most_rows(node):
+        return max([node["intermediate_rows"], *map(most_rows, node.get("children", []))])
+
+    plan = file.con.execute("explain (analyze, format json) from recommend(10, method := 'item_based')").fetchall()
+    assert max(map(most_rows, json.loads(plan[0][1])["operator"])) <= len(RATINGS)

@@ -20,7 +20,7 @@
         select
             {{ group }},
             {% if keep != 'sort_key' %}arg_max({{ keep }}, sort_key, {{ n or 999999 }}) as kept,{% endif %}
-            max(sort_key, {{ n or 999999 }}) as sort_keys
+            arg_max(sort_key, sort_key, {{ n or 999999 }}) as sort_keys  -- max() would reserve all n at once.
         from {{ relation }}
         group by {{ group }}
     )

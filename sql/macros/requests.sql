@@ -119,3 +119,16 @@
         null::varchar
     {%- endif -%}
 {%- endmacro %}
+
+{# A complaint if the rating seems to stand under another name, where a dislike would count as a favourite. #}
+{% macro misnamed_rating(entries) -%}
+    {%- set fields -%}
+        regexp_extract_all(lower(typeof({{ entries }})), '[(,] ?"?(\w+)"? ', 1)
+    {%- endset -%}
+    case
+        when {{ fact('has_stars') }} and not list_contains({{ fields }}, 'rating')
+            then 'The entries have no rating, but a field "'
+                || list_filter({{ fields }}, lambda field: field not in ('title', 'item_id', 'rated_at'))[1]
+                || '". Name it rating, or leave it out.'
+    end
+{%- endmacro %}

@@ -72,7 +72,8 @@
         other.value as other_value,
         one.sample_share
     from {{ sample }} as one
-    inner join {{ ref('anchor_items') }} as anchors on one.item_id = anchors.item_id
+    -- As an inner join, the optimiser would move this to the end and pair up every item.
+    semi join {{ ref('anchor_items') }} as wanted on one.item_id = wanted.item_id
     inner join {{ sample }} as other on one.user_id = other.user_id and one.stretch = other.stretch
     where one.is_drawn and one.item_id <> other.item_id
 {%- endmacro %}

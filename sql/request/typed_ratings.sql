@@ -91,7 +91,8 @@ checked as (
                 when count(*) over (partition by item_id) > 1
                     then shown || ' names an item that is given more than once. Keep one.'
             end,
-            {{ off_scale('shown', 'rating') }}
+            {{ off_scale('shown', 'rating') }},
+            case when entry = 1 then {{ misnamed_rating(given('entries')) }} end
         ), '') as problem
     from guessed
 )
