@@ -63,8 +63,8 @@
     {%- endif %}
 {%- endmacro %}
 
-{# Two of those ratings by one user: item_id, other_id, value and other_value. #}
-{% macro co_ratings(sample) -%}
+{# Two of those ratings by one user: item_id, other_id, value and other_value. Without stretches it joins faster. #}
+{% macro co_ratings(sample, in_stretches=true) -%}
     select
         one.item_id,
         other.item_id as other_id,
@@ -74,6 +74,7 @@
     from {{ sample }} as one
     -- As an inner join, the optimiser would move this to the end and pair up every item.
     semi join {{ ref('anchor_items') }} as wanted on one.item_id = wanted.item_id
-    inner join {{ sample }} as other on one.user_id = other.user_id and one.stretch = other.stretch
+    inner join {{ sample }} as other
+        on one.user_id = other.user_id{{ ' and one.stretch = other.stretch' if in_stretches else '' }}
     where one.is_drawn and one.item_id <> other.item_id
 {%- endmacro %}

@@ -5,4 +5,4 @@ select
     value as rating,
     other_value as other_rating,  -- The same user's stars for the other item.
     sample_share
-from ({{ co_ratings(ref('item_based.paired')) }})
+from ({{ co_ratings(ref('item_based.paired'), in_stretches=var('item_based_pairs')) }})
