@@ -1,32 +1,33 @@
-"""The library that the commands are a face on. Each question runs the macro an analyst would type.
+"""The library that the commands are a face on.
 
 Modules that only building needs are imported where they are used, to keep a query's start-up short.
 """
 
 import logging
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from recsys_sql import storage
-from recsys_sql.arguments import Entries, Id, entries, ids, listed, named, text
-from recsys_sql.engine import Connection, Limits, Relation, plain_errors, value
+from recsys_sql.arguments import Entries, Id, entries, listed, named, text
+from recsys_sql.engine import Limits, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError, suggestion
-from recsys_sql.notes import check_boost, check_listed_items, note_fallback, note_matches, note_no_score, unknown_users
+from recsys_sql.notes import note_no_score, unknown_users
+from recsys_sql.questions import RESULT, Questions, T
 from recsys_sql.quoting import literal
-from recsys_sql.settings import CONFIG_FILE, OPTIONS, SAMPLE
+from recsys_sql.settings import SAMPLE, Values
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from recsys_sql.building import Plan
+    from recsys_sql.unsaved import Unsaved
+
 log = logging.getLogger(__name__)
 
 DEFAULT_FILE = "recsys.duckdb"
-_RESULT = "memory.main.result"
-
-T = TypeVar("T")
 
 
 def connect(
@@ -58,8 +59,28 @@ def build(
 
     has_data = source is not None or any(reading.get(kind) is not None for kind in ("ratings", "items", "tags"))
     with plain_errors():
-        plan = building.Plan.configured(listed(select), preset, settings or {}, Path(models) if models else None)
+        plan = building.Plan.configured(listed(select), preset, settings or {}, models)
         building.build(Path(db), Sources(source, **reading) if has_data else None, plan, Limits(memory_limit, threads))
+
+
+def from_source(
+    source: str | Path | None = None,
+    *,
+    preset: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    models: str | Path | None = None,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+    **reading: Any,
+) -> "Unsaved[DataFrame]":
+    """Load data as `build` does, but into memory, to ask it for lists, rules or an evaluation. No file is made."""
+    from recsys_sql.building import Plan
+    from recsys_sql.inputs import Sources
+    from recsys_sql.unsaved import Unsaved
+
+    with plain_errors():
+        plan = Plan.configured((), preset, settings or {}, models)
+        return Unsaved(Sources(source, **reading), plan, lambda result: result.df(), Limits(memory_limit, threads))
 
 
 def holds_sample(path: Path) -> bool:
@@ -70,51 +91,14 @@ def holds_sample(path: Path) -> bool:
         return not value(con, f"select count(*) from ({theirs} except all {ours})")
 
 
-class Recommender(Generic[T]):
-    """A built file. `**options` are those of sql/options.toml: n, genre, min_year, diversity and so on."""
+class Recommender(Questions[T]):
+    """A built file."""
 
     def __init__(self, path: Path, deliver: Callable[[Relation], T], limits: Limits, *, built: bool = True) -> None:
-        """`deliver` turns a result into what the caller gets. A file that is not `built` answers only `query`."""
+        """A file that is not `built` answers only `query`."""
         self.path, self._deliver, self._limits = path, deliver, limits
         with plain_errors():
-            self.con: Connection = storage.read(path, limits, built=built)
-
-    def recommend(
-        self,
-        user: Id | None = None,
-        *,
-        users: Iterable[Id] | None = None,
-        rate: Entries | None = None,
-        all: bool = False,
-        method: str | None = None,
-        **options: Any,
-    ) -> T:
-        """A list for one user, for several, for a newcomer's ratings, or for all."""
-        if [user is not None, users is not None, rate is not None, all].count(True) != 1:
-            raise RecsysError("Say whom to recommend for: exactly one of --user, --users, --rate and --all.")
-        shaping = self._shaping(method, options)
-        with plain_errors():
-            asked = ids(user if users is None else users)
-            if all:
-                from recsys_sql.batches import in_batches
-
-                lists = in_batches(self.con, f"from main.recommend_many(getvariable('batch'){shaping})", "users")
-            elif rate is not None:
-                note_matches(self.con, entries(rate))
-                lists = self._compute(f"from main.recommend_for({literal(entries(rate))}{shaping})")
-            else:
-                lists = self._compute(f"from main.recommend_many({literal(asked)}{shaping})")
-            note_fallback(self.con, lists, method or self._setting("default_method"), asked)
-            return self._deliver(self.con.sql(f"from {lists} order by user_id, rank"))
-
-    def similar(
-        self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, **options: Any
-    ) -> T:
-        """The items most like one, named by title or id."""
-        with plain_errors():
-            self._compute(f"from main.similar_to(item_id := {self._item(title, item)}{self._shaping(method, options)})")
-            note_fallback(self.con, _RESULT, method or self._setting("similar_method"))
-            return self._deliver(self.con.sql(f"from {_RESULT}"))
+            self.con = storage.read(path, limits, built=built)
 
     def search(self, words: str, n: int = 10) -> T:
         """Items whose titles resemble the words."""
@@ -137,9 +121,9 @@ class Recommender(Generic[T]):
         with plain_errors():
             shaping = self._shaping(method, options)
             self._compute(f"from main.explain_score({literal(text(user))}, {self._item(title, item)}{shaping})")
-            if not value(self.con, f"select count(*) from {_RESULT}"):
+            if not value(self.con, f"select count(*) from {RESULT}"):
                 note_no_score(self.con, text(user))
-            return self._deliver(self.con.sql(f"from {_RESULT}"))
+            return self._deliver(self.con.sql(f"from {RESULT}"))
 
     def audience(self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, n: int = 10) -> T:
         """The users to tell about an item."""
@@ -168,42 +152,9 @@ class Recommender(Generic[T]):
             log.warning("User %s has no ratings, so this is what an average user would give.", user)
         return self.query(f"from main.predict({literal(text(user))}, {self._item(title, item)})")
 
-    def rules(
-        self,
-        title: Id | None = None,
-        *,
-        item: Id | None = None,
-        min_support: float | None = None,
-        min_confidence: float | None = None,
-        n: int | None = None,
-    ) -> T:
-        """Association rules, highest lift first; for an item, those with it in the antecedent.
-
-        With a threshold they are mined afresh, so it may be lower than the build's.
-        """
-        thresholds = {"rules_min_support": min_support, "rules_min_confidence": min_confidence}
-        table = "main.association_rules"
-        if given := {name: least for name, least in thresholds.items() if least is not None}:
-            from recsys_sql.building import Plan
-            from recsys_sql.scratch import mine_rules
-
-            with plain_errors():
-                for notice in mine_rules(self.con, Plan.recorded(self.con, given), table := "memory.main.mined"):
-                    log.warning(notice)
-        else:
-            self._require("rules")
-        wanted = "true"
-        if title is not None or item is not None:
-            wanted = f"{self._item(title, item)} in (antecedent_id_1, antecedent_id_2, antecedent_id_3)"
-        return self.query(f"from {table} where {wanted} limit {literal(n and OPTIONS['n'].parse(n))}")
-
     def query(self, sql: str) -> T:
         """Any SQL, read-only."""
-        with plain_errors():
-            result = self.con.sql(sql)
-            return self._deliver(
-                self.con.sql("select null as result limit 0") if result is None else result.materialize()
-            )
+        return self._answer(sql)
 
     def models(self) -> T:
         """Every model, what it holds and what feeds it."""
@@ -230,56 +181,6 @@ class Recommender(Generic[T]):
 
         with plain_errors():
             return listing(self.con, model)
-
-    def evaluate(
-        self,
-        methods: Sequence[str] = (),
-        *,
-        split: str = "latest",
-        k: int = 10,
-        seed: int = 0,
-        folds: int = 1,
-        diversity: float | Sequence[float] = (),
-        settings: Mapping[str, object] | None = None,
-    ) -> T:
-        """Compare methods on held-out ratings. Unless `settings` depart from the file's, keep the results in it."""
-        from recsys_sql import evaluation
-        from recsys_sql.building import Plan
-
-        with plain_errors():
-            plan, how = Plan.recorded(self.con, settings), evaluation.Split(split, seed, folds)
-            levels = [OPTIONS["diversity"].parse(level) for level in listed(diversity)]
-            rows = evaluation.evaluate(self.con, plan, listed(methods), how, OPTIONS["n"].parse(k), levels)
-            if not settings:
-                try:
-                    with self._reopened(), storage.rewrite(self.path, self._limits) as con:
-                        evaluation.keep(con, rows)
-                except (RecsysError, OSError) as error:
-                    log.warning("The results were not kept in the file: %s", error)
-            evaluation.tabulate(self.con, rows, _RESULT)
-        return self.query(f"select * exclude (evaluated_at) from {_RESULT} order by ndcg desc nulls last, method")
-
-    def tune(
-        self,
-        method: str | None = None,
-        *,
-        split: str = "latest",
-        k: int = 10,
-        seed: int = 0,
-        config: str | Path = CONFIG_FILE,
-    ) -> T:
-        """Search the method's settings, write the best to `config`, and report before and after."""
-        from recsys_sql import tuning
-        from recsys_sql.building import Plan
-        from recsys_sql.evaluation import Split
-
-        with plain_errors():
-            plan = Plan.recorded(self.con)
-            method = method or self._setting("default_method")
-            changes, rows = tuning.tune(self.con, plan, method, Split(split, seed), OPTIONS["n"].parse(k))
-            tuning.write_config(Path(config), plan.departures() | changes)
-        log.info("Wrote %s, with %d settings changed. `recsys-sql build` applies it.", config, len(changes))
-        return self.query(f"select unnest({literal(rows)}, max_depth := 2)")
 
     def add(self, ratings: Any = None, *, user: Id | None = None, rate: Entries | None = None, **reading: Any) -> None:
         """Take new or changed ratings: from a file or DataFrame, or one user's entries."""
@@ -314,14 +215,35 @@ class Recommender(Generic[T]):
                 self._user(user)
             return write_report(self.con, self.path.name, Path(output), listed(users))
 
-    def close(self) -> None:
-        self.con.close()
+    def _serving(self, method: str | None, setting: str) -> str:
+        return method or str(value(self.con, f"select {setting} from recsys_meta.build"))
 
-    def __enter__(self) -> Self:
-        return self
+    def _ready(self, model: str) -> str:
+        return f"main.{model}"
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def _rules(self, thresholds: Values) -> str:
+        if not thresholds:
+            self._require("rules")
+            return "main.association_rules"
+        from recsys_sql.scratch import adopt_staging, mined_rules, scratch_builder
+
+        with scratch_builder(self.con, self._plan(thresholds)) as builder:
+            builder.con.execute(f"create or replace table {RESULT} as from {mined_rules(adopt_staging(builder))}")
+        return RESULT
+
+    def _plan(self, settings: Mapping[str, object] | None = None) -> "Plan":
+        from recsys_sql.building import Plan
+
+        return Plan.recorded(self.con, settings)
+
+    def _keep(self, results: Sequence[Values]) -> None:
+        from recsys_sql import evaluation
+
+        try:
+            with self._reopened(), storage.rewrite(self.path, self._limits) as con:
+                evaluation.keep(con, results)
+        except (RecsysError, OSError) as error:
+            log.warning("The results were not kept in the file: %s", error)
 
     @contextmanager
     def _reopened(self) -> Iterator[None]:
@@ -332,33 +254,10 @@ class Recommender(Generic[T]):
         finally:
             self.con = storage.read(self.path, self._limits)
 
-    def _compute(self, sql: str) -> str:
-        self.con.execute(f"create or replace table {_RESULT} as {sql}")
-        return _RESULT
-
-    def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
-        for name, option in OPTIONS.items():
-            if option.type == "ids" and options.get(name) is not None:
-                check_listed_items(self.con, name, ids(options[name]))
-        if isinstance(boost := options.get("boost"), str) and boost:
-            check_boost(self.con, boost)
-        return named(method, **options)
-
-    def _setting(self, name: str) -> str:
-        return str(value(self.con, f"select {name} from recsys_meta.build"))
-
     def _require(self, method: str) -> None:
         """Raises the file's own word on why it lacks a method."""
         if not value(self.con, f"select count(*) from recsys_meta.methods where method = {literal(method)}"):
             self.query(f"from main.recommend(null, method := {literal(method)})")
-
-    def _item(self, title: Id | None, item: Id | None) -> str:
-        """The id of the item named, as SQL. A number in the title's place is an id."""
-        if (title is None) == (item is None):
-            raise RecsysError("Name one item: either by its title or with --item ID.")
-        entry = entries([{"title": title} if isinstance(title, str) else {"item_id": title if item is None else item}])
-        with plain_errors():
-            return literal(note_matches(self.con, entry)[0])
 
     def _user(self, user: Id) -> str:
         if unknown_users(self.con, [text(user)]):

@@ -41,6 +41,10 @@ class Built:
     parents: set[str] = field(default_factory=set)
     settings_read: set[str] = field(default_factory=set)
 
+    @property
+    def names_methods(self) -> bool:
+        return self.kind == "macro" and not self.model.method
+
 
 class BaseBuilder(ABC):
     """All of building that is alike on every engine. An engine supplies the three abstract methods."""
@@ -94,6 +98,12 @@ class BaseBuilder(ABC):
     def fact(self, name: str) -> Any:
         return self._facts[name]
 
+    def serve(self, method: str) -> None:
+        """Have the macros answer by this method. They name the methods served, so they are built again."""
+        if self.roster.served[:1] != [method]:
+            self.roster.select([method])
+            self.built = {name: built for name, built in self.built.items() if not built.names_methods}
+
     def change(self, changes: Values) -> None:
         """Take new settings, and forget the models they reach so that `need` builds those again."""
         changed = {name for name, value in changes.items() if value != self.settings[name]}
@@ -146,9 +156,12 @@ class Builder(BaseBuilder):
 
     engine = "duckdb"
 
-    def __init__(self, con: Connection, project: Project, settings: Values, *, views: bool = True) -> None:
-        """Without `views`, as in a scratch build, they are inlined where needed rather than created."""
-        self.con, self._views = con, views
+    def __init__(
+        self, con: Connection, project: Project, settings: Values, *, views: bool = True, replace: bool = False
+    ) -> None:
+        """Without `views`, they are inlined where needed rather than created. Only a build in memory may
+        `replace`: in a user's file, whatever has a model's name is not ours."""
+        self.con, self._views, self._verb = con, views, "create or replace" if replace else "create"
         super().__init__(project, settings)
 
     def records(self, sql: str) -> list[Values]:
@@ -194,12 +207,10 @@ class Builder(BaseBuilder):
             self._execute(built, sql)
 
     def _execute(self, built: Built, sql: str) -> None:
-        # Only a scratch build may replace: in a user's file, whatever has the name is not ours.
-        create = "create" if self._views else "create or replace"
         head = f"({built.config.get('parameters', '')}) as table" if built.kind == "macro" else " as"
         try:
             self.con.execute(f"create schema if not exists {built.relation.partition('.')[0]}")
-            self.con.execute(f"{create} {built.kind} {built.relation}{head}\n{sql}")
+            self.con.execute(f"{self._verb} {built.kind} {built.relation}{head}\n{sql}")
         except duckdb.CatalogException as error:
             if "already exists" not in str(error):
                 raise

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
-from recsys_sql import inputs, meta, storage
+from recsys_sql import inputs, meta, storage, summary
 from recsys_sql.api import DEFAULT_FILE
 from recsys_sql.batches import in_batches
 from recsys_sql.builder import Builder
-from recsys_sql.engine import Connection, Limits, records, value
+from recsys_sql.engine import Connection, Limits, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources
 from recsys_sql.project import Project
@@ -31,12 +31,12 @@ class Plan:
 
     @classmethod
     def configured(
-        cls, select: Sequence[str], preset: str | None, settings: Mapping[str, object], models: Path | None
+        cls, select: Sequence[str], preset: str | None, settings: Mapping[str, object], models: str | Path | None
     ) -> "Plan":
         """What was given, over recsys.toml in the current folder."""
         config = read_toml(CONFIG_FILE) if CONFIG_FILE.exists() else {}
         folder, config_preset = config.pop("models", None), config.pop("preset", None)
-        project = Project(models or (Path(str(folder)) if folder else None))
+        project = Project(Path(str(models or folder)) if models or folder else None)
         try:
             resolve(project.settings, config_preset, config)
         except RecsysError as error:
@@ -85,16 +85,17 @@ def build(path: Path, sources: Sources | None, plan: Plan, limits: Limits) -> No
         if not (sources or was_built):
             raise RecsysError(f"{path} holds no data to rebuild from. Name a folder: recsys-sql build SOURCE")
         meta.claim(con, inputs.TABLES, was_built=was_built)
-        had = _ingredients(con) if was_built else {}
+        had = summary.ingredients(con) if was_built else {}
         if sources:
             log.info("Loading")
             inputs.load(con, sources)  # before the old models go, since a source may be a query over them
         if was_built:
             meta.drop_models(con)
         builder = _run_models(con, plan)
-        summary = _summary(builder) + _left_out(had, _ingredients(con))
+        lines = summary.of_data(builder) + summary.notices(builder) + builder.roster.lacking()
+        lines += summary.left_out(had, summary.ingredients(con))
         user = value(con, "select min(user_id)::varchar from main.user_stats")
-    for line in summary:
+    for line in lines:
         log.info(line)
     log.info("Built %s in %.1f s: %s.", path, monotonic() - began, ", ".join(sorted(builder.roster.served)))
     other_file = [] if path == Path(DEFAULT_FILE) else ["--db", str(path)]
@@ -114,13 +115,9 @@ def add(path: Path, sources: Sources, limits: Limits) -> None:
             _run_models(con, plan)
         else:
             _refresh_users(con)
-        receipt = _receipt(con)
+        receipt = summary.of_add(con)
     for line in receipt:
         log.info(line)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _run_models(con: Connection, plan: Plan) -> Builder:
@@ -150,78 +147,8 @@ def _run_models(con: Connection, plan: Plan) -> Builder:
             *(m.name for m in project.models.values() if project.is_own(m) and not m.method),
         )
     meta.record(builder, plan.select)
+    meta.comment(builder)
     return builder
-
-
-def _summary(builder: Builder) -> list[str]:
-    con, fact = builder.con, builder.fact
-    sources = records(con, "from recsys_raw.sources where kind <> 'added' order by kind")
-    lines = [_tally(source) for source in sources]
-    loaded, added, superseded, ratings, users, items = con.execute("""
-        select
-            (select count(*) from recsys_raw.ratings), (select count(*) from recsys_raw.added),
-            (select count(*) from recsys_staging.superseded),
-            coalesce(sum(n_ratings), 0), count(*), (select count(*) from main.items)
-        from main.user_stats
-    """).fetchall()[0]
-    scale = f"from {fact('lowest'):g} to {fact('highest'):g}" if fact("has_stars") else "with no stars"
-    lines.append(
-        f"{counted(ratings, 'rating')} {scale} "
-        f"({loaded:,} loaded + {added:,} added - {superseded:,} superseded) "
-        f"by {counted(users, 'user')}; {counted(items, 'item')}."
-    )
-    for name, built in builder.built.items():
-        if name.rpartition(".")[2] == "notices":
-            lines += [notice for (notice,) in con.execute(built.sql).fetchall()]
-    return lines + builder.roster.lacking()
-
-
-def _tally(source: Values) -> str:
-    read, loaded, rejected = source["rows_read"], source["rows_loaded"], source["rows_rejected"]
-    repeated = f" {read - loaded - rejected:,} repeated," * (read > loaded + rejected)
-    where = " (see recsys_raw.rejects)" * bool(rejected)
-    fates = f"{loaded:,} loaded,{repeated} {rejected:,} rejected{where}"
-    return f"{source['source']}: {counted(read, 'row')} read, {fates}."
-
-
-def _ingredients(con: Connection) -> dict[str, str]:
-    """What went into the file's build that the next one goes without unless told again, each in words."""
-    files = "select kind, source from recsys_raw.sources where kind in ('items', 'tags') order by kind"
-    folder = meta.recorded_folder(con)
-    return (
-        {kind: f"the {kind} of {source}" for kind, source in con.execute(files).fetchall()}
-        | ({"--models": f"the models in {folder}"} if folder else {})
-        | {f"--set {name}": f"{name}={text}" for name, text in meta.departures(con).items()}
-    )
-
-
-def _left_out(had: Mapping[str, str], has: Mapping[str, str]) -> list[str]:
-    lost = [words for key, words in had.items() if key not in has]
-    listed = ", ".join(lost[:6]) + f" and {len(lost) - 6} more" * (len(lost) > 6)
-    why = f"A build takes only what its command line and {CONFIG_FILE} say."
-    return [f"Unlike the last build, this one is without {listed}. {why}"] if lost else []
-
-
-def _receipt(con: Connection) -> list[str]:
-    """What became of the rows that add just took."""
-    count, users, unknown, outdated = con.execute("""
-        select
-            count(*), count(distinct user_id), count_if(item_id not in (select item_id from main.items)),
-            (
-                select count(*) from arrivals semi join main.ratings as kept
-                    on (kept.user_id, kept.item_id) = (arrivals.user_id, arrivals.item_id)
-                    and kept.rated_at > arrivals.rated_at and kept.rating <> arrivals.rating
-            )
-        from arrivals
-    """).fetchall()[0]
-    [source] = records(con, "from recsys_raw.sources order by rowid desc limit 1")
-    lines = {
-        _tally(source): source["rows_rejected"],
-        f"Added {counted(count, 'rating')} from {counted(users, 'user')}.": count,
-        f"Of items not in the catalogue, which count from the next build: {unknown:,}.": unknown,
-        f"Older than the same user's rating of the item, which stands: {outdated:,}.": outdated,
-    }
-    return [line for line, applies in lines.items() if applies]
 
 
 def _check_arrivals(con: Connection) -> None:

@@ -37,12 +37,12 @@ class Split:
         if self.folds < 1 or (self.folds > 1 and self.kind != "random"):
             raise RecsysError("Folds need --split random, and there must be at least one.")
 
-    def sql(self, builder: Builder) -> str:
+    def sql(self, builder: Builder, **swaps: str) -> str:
         """Every rating with its part: train, validation or test."""
         if self.kind == "time" and not builder.fact("has_times"):
             raise RecsysError("A cut in time needs times, which this data lacks. Use --split random.")
         share = 1 / self.folds if self.folds > 1 else 0.2
-        return builder.sql("split", split=self.kind, seed=int(self.seed), fold=self.fold, test_share=share)
+        return builder.sql("split", split=self.kind, seed=int(self.seed), fold=self.fold, test_share=share, **swaps)
 
 
 class Trial:
@@ -55,10 +55,10 @@ class Trial:
         builder = self._serving(method)
         builder.need(f"{method}.recommendations_for")
         level = builder.var("diversity") if diversity is None else diversity
-        call = f"{builder.need('recommend_many').relation}(getvariable('batch'), method := {literal(method)}"
+        call = f"{builder.need('bare_lists').relation}(getvariable('batch'), method := {literal(method)}"
         judged = f"select user_id from ({builder.sql('judged_users', held_out=HELD_OUT)})"
         # A held-out pair is never one of the user's own, so letting those in could only waste rows.
-        sql = f"select user_id, rank, item_id from {call}, n := {int(k)}, diversity := {level}, include_rated := false)"
+        sql = f"from {call}, n := {int(k)}, diversity := {level}, include_rated := false)"
         lists = in_batches(builder.con, sql, "users", judged)
         [metrics] = records(builder.con, builder.sql("list_metrics", lists=lists, held_out=HELD_OUT, n=int(k)))
         return {"k": k, "diversity": level, **metrics}
@@ -68,20 +68,19 @@ class Trial:
         return records(builder.con, builder.sql("rating_metrics", held_out=HELD_OUT))[0]
 
     def _serving(self, method: str) -> Builder:
-        if method not in self.builder.roster.served:
-            self.builder.roster.select([method])
-            self.builder.built.pop("recommend_many", None)  # it names the methods served
+        self.builder.serve(method)
         self.builder.need("user_stats")
         return self.builder
 
 
 @contextmanager
-def trial(con: Connection, plan: Plan, split: Split, part: str = "test") -> Iterator[Trial]:
+def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps: str) -> Iterator[Trial]:
     """To judge on `part`, train on what comes before it. The test part stays out of a validation too."""
     with scratch_builder(con, plan) as builder:
-        source = adopt_staging(Builder(con, plan.project, plan.settings, views=False))
+        source = _source(con, plan)
         con.execute(f"""
-            create or replace temp table hidden as from ({split.sql(source)}) where part in ('test', {literal(part)});
+            create or replace temp table hidden as from ({split.sql(source, **swaps)})
+            where part in ('test', {literal(part)});
             create or replace table {HELD_OUT} as from hidden where part = {literal(part)}
         """)
         if not value(con, f"select count(*) from {HELD_OUT} where is_hit"):
@@ -103,8 +102,13 @@ def evaluate(
 ) -> list[Values]:
     """A row of metrics for each method and diversity; with folds, their means."""
     results: dict[tuple[str, float | None], list[Values]] = {}
+    once = {}
+    if split.folds > 1:  # every fold is cut from the same order
+        order = _source(con, plan).sql("shuffled", seed=int(split.seed))
+        con.execute(f"create or replace temp table shuffled as {order}")
+        once = {"shuffled": "temp.shuffled"}
     for fold in range(split.folds):
-        with trial(con, plan, replace(split, fold=fold)) as fitted:
+        with trial(con, plan, replace(split, fold=fold), **once) as fitted:
             for method in methods or _possible(con, fitted.builder):
                 log.info("Evaluating %s%s", method, f", fold {fold + 1}" if split.folds > 1 else "")
                 if method == "predict":
@@ -130,6 +134,11 @@ def keep(con: Connection, rows: Sequence[Values]) -> None:
             is not distinct from (new.method, new.split, new.k, new.diversity);
         insert into recsys_meta.evaluation from memory.main.latest
     """)
+
+
+def _source(con: Connection, plan: Plan) -> Builder:
+    """Renders models over all the ratings."""
+    return adopt_staging(Builder(con, plan.project, plan.settings, views=False))
 
 
 def _possible(con: Connection, builder: Builder) -> list[str]:

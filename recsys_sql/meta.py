@@ -140,7 +140,11 @@ def record(builder: "Builder", selected: Sequence[str]) -> None:
             for name, built in builder.built.items()
         ),
     )
-    con.execute(";".join([*_comments(builder), "commit"]))
+    con.execute("commit")
+
+
+def comment(builder: "Builder") -> None:
+    builder.con.execute(";".join(["begin", *_comments(builder), "commit"]))
 
 
 def recorded_settings(con: Connection) -> Values:
@@ -174,15 +178,11 @@ def _refuse(foreign: Sequence[Sequence[str]]) -> None:
 
 
 def _write(con: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
-    description, columns = _TABLES[table]
+    _, columns = _TABLES[table]
     con.execute(f"create or replace table recsys_meta.{table} ({', '.join(columns)})")
-    con.executemany(
-        f"insert into recsys_meta.{table} values ({', '.join('?' * len(columns))})",
-        [[str(cell) if isinstance(cell, Path) else cell for cell in row] for row in rows],
-    )
-    con.execute(f"comment on table recsys_meta.{table} is {literal(description)}")
-    for column, meaning in columns.items():
-        con.execute(f"comment on column recsys_meta.{table}.{column.split()[0]} is {literal(meaning)}")
+    if cells := [[None if cell is None else str(cell) for cell in row] for row in rows]:
+        picked = ", ".join(f"cells[{place}]" for place in range(1, len(columns) + 1))
+        con.execute(f"insert into recsys_meta.{table} select {picked} from (select unnest($1) as cells)", [cells])
 
 
 def _description(built: "Built") -> str:
@@ -193,6 +193,10 @@ def _description(built: "Built") -> str:
 
 
 def _comments(builder: "Builder") -> Iterable[str]:
+    for record, (description, columns) in _TABLES.items():
+        yield f"comment on table recsys_meta.{record} is {literal(description)}"
+        for declared, text in columns.items():
+            yield f"comment on column recsys_meta.{record}.{declared.split()[0]} is {literal(text)}"
     stored = {built.relation: built for built in builder.built.values() if built.relation}
     for built in stored.values():
         yield f"comment on {_spelled(built.kind)} {built.relation} is {literal(_description(built))}"

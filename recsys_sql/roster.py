@@ -49,7 +49,7 @@ class Roster:
         name = str(self._var(setting))
         if name not in self._methods:
             raise RecsysError(f"{setting}: {self._unknown(name)}")
-        return name if name in self.served else self.served[0]
+        return name if name in self.served or not self.served else self.served[0]
 
     def members(self) -> list[Method]:
         """The methods with a weight in the hybrid."""

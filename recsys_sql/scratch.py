@@ -1,5 +1,6 @@
 """Builds that are thrown away: a database in memory, beside the file it takes its data from."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -7,6 +8,8 @@ from recsys_sql.builder import Builder, Built
 from recsys_sql.building import Plan
 from recsys_sql.engine import Connection
 from recsys_sql.storage import CATALOG
+
+log = logging.getLogger(__name__)
 
 SCRATCH = "recsys_scratch"
 
@@ -17,7 +20,7 @@ def scratch_builder(con: Connection, plan: Plan) -> Iterator[Builder]:
     with closing(con.cursor()) as cursor:
         cursor.execute(f"attach ':memory:' as {SCRATCH}; use {SCRATCH}")
         try:
-            yield Builder(cursor, plan.project, plan.settings, views=False)
+            yield Builder(cursor, plan.project, plan.settings, views=False, replace=True)
         finally:
             cursor.execute(f"use memory; detach {SCRATCH}")
 
@@ -33,9 +36,9 @@ def adopt_staging(builder: Builder) -> Builder:
     return builder
 
 
-def mine_rules(con: Connection, plan: Plan, into: str) -> list[str]:
-    """Mine association rules with other settings than the file's. Returns the notices."""
-    with scratch_builder(con, plan) as builder:
-        rules = adopt_staging(builder).need("rules.association_rules").relation
-        builder.con.execute(f"create or replace table {into} as from {rules}")
-        return [notice for (notice,) in builder.con.execute(builder.sql("rules.notices")).fetchall()]
+def mined_rules(builder: Builder) -> str:
+    """The table of association rules, with a warning if they are not complete."""
+    rules = builder.need("rules.association_rules").relation
+    for (notice,) in builder.con.execute(builder.sql("rules.notices")).fetchall():
+        log.warning(notice)
+    return rules

@@ -39,6 +39,11 @@ def read(path: Path, limits: Limits, *, built: bool = True) -> Connection:
     return con
 
 
+def in_memory(limits: Limits) -> Connection:
+    """An empty database that stands in for a file."""
+    return start(limits).execute(f"attach ':memory:' as {CATALOG}; use {CATALOG}")
+
+
 def is_built(con: Connection, path: Path) -> bool:
     try:
         version = value(con, "select format_version from recsys_meta.build")

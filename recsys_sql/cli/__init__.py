@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from recsys_sql.cli import asking, inspecting, writing
+from recsys_sql.cli import asking, inspecting, straight, writing
 from recsys_sql.cli.output import harmless
 from recsys_sql.engine import plain_errors
 from recsys_sql.errors import RecsysError
@@ -39,7 +39,7 @@ class _Commands(click.Group):
             raise click.ClickException(harmless(str(error), keep="\n")) from None
 
 
-@click.group(cls=_Commands, commands=[*writing.COMMANDS, *asking.COMMANDS, *inspecting.COMMANDS])
+@click.group(cls=_Commands, commands=[*writing.COMMANDS, *asking.COMMANDS, *inspecting.COMMANDS, straight.from_])
 @click.version_option(package_name="recsys-sql")
 def main() -> None:
     """From CSVs to recommendations, in SQL, in a DuckDB file.

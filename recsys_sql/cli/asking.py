@@ -1,15 +1,13 @@
 """Commands that ask the recommender."""
 
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import click
 
-from recsys_sql.api import Recommender
 from recsys_sql.cli import options
 from recsys_sql.cli.options import File
-from recsys_sql.cli.output import check_output, show
-from recsys_sql.engine import Limits, Relation
+from recsys_sql.engine import Relation
 
 
 @click.command()
@@ -160,18 +158,15 @@ def rules(file: File, n: int | None, **arguments: Any) -> Relation:
 
 @click.command()
 @click.argument("sql")
-@options.database
-@options.formats
-def query(sql: str, db: Path, form: str | None, output: Path | None, **limits: Any) -> None:
+@partial(options.printed, built=False)
+def query(file: File, sql: str) -> Relation:
     """Run SQL on the file, read-only.
 
     \b
     Example:
       recsys-sql query "from content.profiles where user_id = 42"
     """
-    check_output(output, db)
-    with Recommender(db, lambda result: result, Limits(**limits), built=False) as file:
-        show(file.query(sql), form, output)
+    return file.query(sql)
 
 
 COMMANDS = [recommend, similar, search, profile, explain, audience, similar_users, predict, rules, query]

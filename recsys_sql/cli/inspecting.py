@@ -97,7 +97,7 @@ def settings(db: Path, form: str | None, output: Path | None, **limits: Any) -> 
     Example:
       recsys-sql settings
     """
-    check_output(output, db)
+    check_output(output, [db])
     if db.exists():
         with api.Recommender(db, lambda result: result, Limits(**limits)) as file:
             show(file.settings(), form, output)

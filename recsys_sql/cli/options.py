@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial, reduce, wraps
 from pathlib import Path
 from typing import Any
@@ -72,6 +73,10 @@ formats = together(
     click.option("--format", "form", type=click.Choice(FORMATS), help="How to print; a table by default."),
     click.option("--output", type=FILE, help="Write to a .csv, .json or .parquet file instead."),
 )
+catalogue = together(
+    click.option("--items", metavar="FILE", help="The catalogue."),
+    click.option("--tags", metavar="FILE", help="Tags."),
+)
 reading = together(
     click.option("--map", "columns", multiple=True, metavar="ROLE=COLUMN", callback=pairs, help="Name a column."),
     click.option("--baskets", is_flag=True, help="Read one basket a line, its items between commas."),
@@ -118,26 +123,35 @@ def is_for_a_terminal() -> bool:
     return is_a_table() and sys.stdout.isatty()
 
 
-def opened(command: Command) -> Command:
-    """Open --db, and pass it as the first argument."""
+@dataclass(frozen=True)
+class Subject:
+    """What a command asks: a built file or, after `from`, data files."""
+
+    paths: Sequence[Path]
+    open: Callable[[Callable[[Relation], Relation], Limits], Any]
+
+
+def opened(command: Command, *, built: bool = True) -> Command:
+    """Open the subject, and pass it as the first argument."""
 
     @database
     @wraps(command)
     def run(db: Path, memory_limit: str | None, threads: int | None, **arguments: Any) -> None:
-        with Recommender(db, lambda result: result, Limits(memory_limit, threads)) as file:
+        subject = click.get_current_context().obj or Subject([db], partial(Recommender, db, built=built))
+        if "form" in arguments:
+            check_output(arguments["output"], subject.paths)
+        with subject.open(lambda result: result, Limits(memory_limit, threads)) as file:
             command(file, **arguments)
 
     return run
 
 
-def printed(command: Callable[..., Relation]) -> Command:
+def printed(command: Callable[..., Relation], *, built: bool = True) -> Command:
     """As `opened`, and show what the command returns."""
 
-    @opened
     @formats
     @wraps(command)
     def run(file: File, form: str | None, output: Path | None, **arguments: Any) -> None:
-        check_output(output, file.path)
         show(command(file, **arguments), form, output)
 
-    return run
+    return opened(run, built=built)

@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -22,12 +23,14 @@ def harmless(text: str, keep: str = "") -> str:
     return _CONTROL.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
 
 
-def check_output(output: Path | None, database: Path) -> None:
+def check_output(output: Path | None, inputs: Iterable[Path]) -> None:
     """Before the work, which may be long."""
     if output is None:
         return
-    if output.suffix[1:].lower() not in _COPY_OPTIONS or output.resolve() == database.resolve():
+    if output.suffix[1:].lower() not in _COPY_OPTIONS:
         raise RecsysError(f"--output must name a .csv, .json or .parquet file, not {output}.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise RecsysError(f"{output} is what this command reads. Choose another --output.")
     if not output.parent.is_dir():
         raise RecsysError(f"The folder {output.parent} does not exist. Make it, or choose another --output.")
 

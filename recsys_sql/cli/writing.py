@@ -17,8 +17,7 @@ from recsys_sql.settings import SAMPLE
 @click.command()
 @click.argument("source", required=False)
 @click.option("--ratings", metavar="FILE", help="Ratings, purchases or clicks: a file, or a table or query in --db.")
-@click.option("--items", metavar="FILE", help="The catalogue.")
-@click.option("--tags", metavar="FILE", help="Tags.")
+@options.catalogue
 @options.reading
 @click.option("--select", multiple=True, metavar="METHOD", help="Build only these methods; marts adds the marts.")
 @options.planning

@@ -24,25 +24,41 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+def located(sources: Sources) -> dict[str, files.File | str | DataFrame]:
+    """Each kind's file, looked for where a folder or .zip is named, or else its table, query or DataFrame."""
+    named = {"ratings": sources.ratings, "items": sources.items, "tags": sources.tags}
+    given = {kind: source for kind, source in named.items() if source is not None}
+    found = {} if sources.source is None else files.find(Path(sources.source), given)
+    return {**found, **{kind: _narrowed(kind, source) for kind, source in given.items()}}
+
+
+def _narrowed(kind: str, source: str | Path | DataFrame) -> files.File | str | DataFrame:
+    if isinstance(source, str) and os.path.exists(source):  # noqa: PTH110 (a query is too long a path)
+        source = Path(source)
+    if not isinstance(source, Path) or not (source.is_dir() or source.suffix.lower() == ".zip"):
+        return source
+    inside = files.find(source, roles.ROLES.keys() - {kind})
+    if kind not in inside:
+        raise RecsysError(f"{source} holds no file of {kind} that is known by name. Name the file itself.")
+    return inside[kind]
+
+
 @contextmanager
 def opened(con: duckdb.DuckDBPyConnection, sources: Sources) -> Iterator[dict[str, Table]]:
     """The table of each kind given. Unpacked copies last until the block ends."""
-    named = {"ratings": sources.ratings, "items": sources.items, "tags": sources.tags}
-    given = {kind: source for kind, source in named.items() if source is not None}
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="recsys-sql-")))
-        found = {} if sources.source is None else files.find(Path(sources.source), given)
         tables = {}
-        for kind, source in {**found, **given}.items():
+        for kind, source in located(sources).items():
             try:
-                if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110 (a query is too long a path)
+                if isinstance(source, str):
                     tables[kind] = _in_database(con, source)
-                elif isinstance(source, str | Path | zipfile.Path):
+                elif isinstance(source, Path | zipfile.Path):
                     tables[kind] = _file(con, kind, source, sources, scratch)
                 else:
                     tables[kind] = _frame(con, kind, source, stack)
             except (OSError, duckdb.Error) as error:
-                raise unreadable(str(source) if kind in found else f"--{kind}", error) from error
+                raise unreadable(str(source) if getattr(sources, kind) is None else f"--{kind}", error) from error
         if not tables:
             raise RecsysError("Nothing to read. Name a folder or a .zip, or use --ratings FILE.")
         roles.check_mapping(sources.columns, {kind: table.names for kind, table in tables.items()})
@@ -51,15 +67,7 @@ def opened(con: duckdb.DuckDBPyConnection, sources: Sources) -> Iterator[dict[st
         yield tables
 
 
-def _file(
-    con: duckdb.DuckDBPyConnection, kind: str, source: str | files.File, sources: Sources, scratch: Path
-) -> Table:
-    file = Path(source) if isinstance(source, str) else source
-    if isinstance(file, Path) and (file.is_dir() or file.suffix.lower() == ".zip"):
-        inside = files.find(file, roles.ROLES.keys() - {kind})
-        if kind not in inside:
-            raise RecsysError(f"{file} holds no file of {kind} that is known by name. Name the file itself.")
-        file = inside[kind]
+def _file(con: duckdb.DuckDBPyConnection, kind: str, file: files.File, sources: Sources, scratch: Path) -> Table:
     path = files.unpack(file, scratch)
     name = file.name.lower()
     if name.endswith(files.PARQUET):

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from recsys_sql import evaluation
-from recsys_sql.building import Plan, counted
+from recsys_sql.building import Plan
 from recsys_sql.engine import Connection, plain_errors, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.report import charts
 from recsys_sql.report.overview import Overview
 from recsys_sql.report.parts import Card, Noted, Section, Table
 from recsys_sql.report.wording import joined, percent
+from recsys_sql.summary import counted
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from math import ceil
 
 import numpy as np
 
-from recsys_sql.building import counted
 from recsys_sql.engine import Connection, records, value
 from recsys_sql.report import charts
 from recsys_sql.report.overview import Overview
 from recsys_sql.report.parts import Card, Noted, Section, Table
 from recsys_sql.report.wording import percent, shortened
+from recsys_sql.summary import counted
 
 _BANDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 _PERIODS = {"hour": "%-d %b %Y, %H:00", "day": "%-d %b %Y", "month": "%b %Y", "year": "%Y"}

@@ -1,10 +1,10 @@
 """The model graph: the whole with the methods as one box, then each method's own steps."""
 
-from recsys_sql.building import counted
 from recsys_sql.engine import Connection, records
 from recsys_sql.report.diagram import Graph, among, ancestors, flow
 from recsys_sql.report.parts import Card, Noted, Section, Table
 from recsys_sql.settings import ROOT
+from recsys_sql.summary import counted
 
 # These choose a method by name when they are called, so the graph records no arrow from a method to them.
 _DISPATCHERS = {"recommend_many", "similar_to_many"}

@@ -1,10 +1,10 @@
 """What goes with what: the strongest association rules, and the topics found in the text."""
 
-from recsys_sql.building import counted
 from recsys_sql.engine import Connection, records, value
 from recsys_sql.report.overview import Overview
 from recsys_sql.report.parts import Card, Section, Table
 from recsys_sql.report.wording import percent, times
+from recsys_sql.summary import counted
 
 _ROWS = 8
 

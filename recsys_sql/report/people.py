@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from recsys_sql.building import counted
 from recsys_sql.engine import Connection, records, value
 from recsys_sql.quoting import literal
 from recsys_sql.report import charts
 from recsys_sql.report.overview import Overview
 from recsys_sql.report.parts import Card, Group, Noted, Section, Table
 from recsys_sql.report.wording import percent
+from recsys_sql.summary import counted
 
 _TITLE = "What users would see"
 _ROWS = 5

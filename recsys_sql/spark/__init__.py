@@ -36,7 +36,7 @@ def build(
     from recsys_sql.spark.reading import locate
 
     with plain_errors():
-        plan = Plan.configured(select, preset, settings or {}, Path(models) if models else None)
+        plan = Plan.configured(select, preset, settings or {}, models)
         paths = locate(sources := Sources(source, **reading))
         with session(master, conf or {}) as spark:
             return job.run(spark, paths, sources, plan, str(output))

@@ -16,12 +16,9 @@ with placed as (
         count(*) over () as total
         {%- else %}
         count(*) over () as total,
-        (
-            row_number() over (order by md5(concat_ws(' ', {{ given('seed', 0) }}, user_id, item_id)))
-            + total - 1 - round({{ given('fold', 0) * share }} * total)::bigint
-        ) % total + 1 as place
+        (draw_order + total - 1 - round({{ given('fold', 0) * share }} * total)::bigint) % total + 1 as place
         {%- endif %}
-    from {{ ref('ratings') }}
+    from {{ ref('shuffled' if given('split') == 'random' else 'ratings') }}
 ),
 
 sized as (

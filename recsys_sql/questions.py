@@ -1,0 +1,200 @@
+"""The questions that both a built file and plain data files answer. Each runs the macro an analyst would type.
+
+Modules that only building needs are imported where they are used, to keep a query's start-up short.
+"""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from recsys_sql.arguments import Entries, Id, entries, ids, listed, named
+from recsys_sql.engine import Connection, Relation, plain_errors
+from recsys_sql.errors import RecsysError
+from recsys_sql.notes import check_boost, check_listed_items, note_fallback, note_matches
+from recsys_sql.quoting import literal
+from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
+
+if TYPE_CHECKING:
+    from recsys_sql.building import Plan
+
+log = logging.getLogger(__name__)
+
+RESULT = "memory.main.result"
+
+T = TypeVar("T")
+
+
+class Questions(ABC, Generic[T]):
+    """`**options` are those of sql/options.toml: n, genre, min_year, diversity and so on."""
+
+    con: Connection
+    _deliver: Callable[[Relation], T]  # turns a result into what the caller gets
+
+    def recommend(
+        self,
+        user: Id | None = None,
+        *,
+        users: Iterable[Id] | None = None,
+        rate: Entries | None = None,
+        all: bool = False,
+        method: str | None = None,
+        **options: Any,
+    ) -> T:
+        """A list for one user, for several, for a newcomer's ratings, or for all."""
+        if [user is not None, users is not None, rate is not None, all].count(True) != 1:
+            raise RecsysError("Say whom to recommend for: exactly one of --user, --users, --rate and --all.")
+        with plain_errors():
+            method = self._serving(method, "default_method")
+            shaping = self._shaping(method, options)
+            asked = ids(user if users is None else users)
+            if all:
+                from recsys_sql.batches import in_batches
+
+                batch = f"from {self._ready('recommend_many')}(getvariable('batch'){shaping})"
+                lists = in_batches(self.con, batch, "users")
+            elif rate is not None:
+                self._matched(entries(rate))
+                lists = self._compute(f"from {self._ready('recommend_for')}({literal(entries(rate))}{shaping})")
+            else:
+                lists = self._compute(f"from {self._ready('recommend_many')}({literal(asked)}{shaping})")
+            note_fallback(self.con, lists, method, asked)
+            return self._deliver(self.con.sql(f"from {lists} order by user_id, rank"))
+
+    def similar(
+        self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, **options: Any
+    ) -> T:
+        """The items most like one, named by title or id."""
+        with plain_errors():
+            method = self._serving(method, "similar_method")
+            arguments = f"item_id := {self._item(title, item)}{self._shaping(method, options)}"
+            self._compute(f"from {self._ready('similar_to')}({arguments})")
+            note_fallback(self.con, RESULT, method)
+            return self._deliver(self.con.sql(f"from {RESULT}"))
+
+    def rules(
+        self,
+        title: Id | None = None,
+        *,
+        item: Id | None = None,
+        min_support: float | None = None,
+        min_confidence: float | None = None,
+        n: int | None = None,
+    ) -> T:
+        """Association rules, highest lift first; for an item, those with it in the antecedent.
+
+        With a threshold they are mined afresh, so it may be lower than the build's.
+        """
+        thresholds = {"rules_min_support": min_support, "rules_min_confidence": min_confidence}
+        with plain_errors():
+            table = self._rules({name: least for name, least in thresholds.items() if least is not None})
+        wanted = "true"
+        if title is not None or item is not None:
+            wanted = f"{self._item(title, item)} in (antecedent_id_1, antecedent_id_2, antecedent_id_3)"
+        return self._answer(f"from {table} where {wanted} limit {literal(n and OPTIONS['n'].parse(n))}")
+
+    def evaluate(
+        self,
+        methods: Sequence[str] = (),
+        *,
+        split: str = "latest",
+        k: int = 10,
+        seed: int = 0,
+        folds: int = 1,
+        diversity: float | Sequence[float] = (),
+        settings: Mapping[str, object] | None = None,
+    ) -> T:
+        """Compare methods on held-out ratings. A built file keeps the results, unless `settings` are given."""
+        from recsys_sql import evaluation
+
+        with plain_errors():
+            how, plan = evaluation.Split(split, seed, folds), self._plan(settings)
+            self._ready("ratings")
+            levels = [OPTIONS["diversity"].parse(level) for level in listed(diversity)]
+            rows = evaluation.evaluate(self.con, plan, listed(methods), how, OPTIONS["n"].parse(k), levels)
+            if not settings:
+                self._keep(rows)
+            evaluation.tabulate(self.con, rows, RESULT)
+        return self._answer(f"select * exclude (evaluated_at) from {RESULT} order by ndcg desc nulls last, method")
+
+    def tune(
+        self,
+        method: str | None = None,
+        *,
+        split: str = "latest",
+        k: int = 10,
+        seed: int = 0,
+        config: str | Path = CONFIG_FILE,
+    ) -> T:
+        """Search the method's settings, write the best to `config`, and report before and after."""
+        from recsys_sql import tuning
+        from recsys_sql.evaluation import Split
+
+        with plain_errors():
+            plan, method = self._plan(), self._serving(method, "default_method")
+            self._ready("ratings")
+            changes, rows = tuning.tune(self.con, plan, method, Split(split, seed), OPTIONS["n"].parse(k))
+            tuning.write_config(Path(config), plan.departures() | changes)
+        log.info("Wrote %s, with %d settings changed. `recsys-sql build` applies it.", config, len(changes))
+        return self._answer(f"select unnest({literal(rows)}, max_depth := 2)")
+
+    def close(self) -> None:
+        self.con.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _serving(self, method: str | None, setting: str) -> str:
+        """The method named, else the one in `setting`, which the macros then serve."""
+
+    @abstractmethod
+    def _ready(self, model: str) -> str:
+        """The name of a model in schema main, which can then be read."""
+
+    @abstractmethod
+    def _rules(self, thresholds: Values) -> str:
+        """A table of the association rules under these settings."""
+
+    @abstractmethod
+    def _plan(self, settings: Mapping[str, object] | None = None) -> "Plan":
+        """How the models are built, but for these settings."""
+
+    @abstractmethod
+    def _keep(self, results: Sequence[Values]) -> None:
+        """Store an evaluation's results, if there is a place for them."""
+
+    def _answer(self, sql: str) -> T:
+        with plain_errors():
+            result = self.con.sql(sql)
+            return self._deliver(
+                self.con.sql("select null as result limit 0") if result is None else result.materialize()
+            )
+
+    def _compute(self, sql: str) -> str:
+        self.con.execute(f"create or replace table {RESULT} as {sql}")
+        return RESULT
+
+    def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
+        for name, option in OPTIONS.items():
+            if option.type == "ids" and options.get(name) is not None:
+                check_listed_items(self.con, name, ids(options[name]))
+        if isinstance(boost := options.get("boost"), str) and boost:
+            check_boost(self.con, boost)
+        return named(method, **options)
+
+    def _item(self, title: Id | None, item: Id | None) -> str:
+        """The id of the item named, as SQL. A number in the title's place is an id."""
+        if (title is None) == (item is None):
+            raise RecsysError("Name one item: either by its title or with --item ID.")
+        entry = entries([{"title": title} if isinstance(title, str) else {"item_id": title if item is None else item}])
+        return literal(self._matched(entry)[0])
+
+    def _matched(self, typed: Sequence[Mapping[str, object]]) -> list[object]:
+        with plain_errors():
+            self._ready("match_ratings")
+            return note_matches(self.con, typed)

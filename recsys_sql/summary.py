@@ -1,0 +1,90 @@
+"""What a build or an add tells the user about their data."""
+
+from collections.abc import Mapping
+
+from recsys_sql import meta
+from recsys_sql.builder import Builder
+from recsys_sql.engine import Connection, records
+from recsys_sql.settings import CONFIG_FILE, Values
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def of_data(builder: Builder) -> list[str]:
+    """What became of the rows read."""
+    builder.need("items")
+    builder.need("user_stats")
+    con, fact = builder.con, builder.fact
+    sources = records(con, "from recsys_raw.sources where kind <> 'added' order by kind")
+    lines = [_tally(source) for source in sources]
+    loaded, added, superseded, ratings, users, items = con.execute("""
+        select
+            (select count(*) from recsys_raw.ratings), (select count(*) from recsys_raw.added),
+            (select count(*) from recsys_staging.superseded),
+            coalesce(sum(n_ratings), 0), count(*), (select count(*) from main.items)
+        from main.user_stats
+    """).fetchall()[0]
+    scale = f"from {fact('lowest'):g} to {fact('highest'):g}" if fact("has_stars") else "with no stars"
+    lines.append(
+        f"{counted(ratings, 'rating')} {scale} "
+        f"({loaded:,} loaded + {added:,} added - {superseded:,} superseded) "
+        f"by {counted(users, 'user')}; {counted(items, 'item')}."
+    )
+    return lines
+
+
+def notices(builder: Builder) -> list[str]:
+    """What the models named notices have to say, on the data and on the methods served."""
+    models = builder.project.models
+    names = filter(models.__contains__, ["notices", *(f"{method}.notices" for method in builder.roster.served)])
+    return [notice for name in names for (notice,) in builder.con.execute(builder.sql(name)).fetchall()]
+
+
+def _tally(source: Values) -> str:
+    read, loaded, rejected = source["rows_read"], source["rows_loaded"], source["rows_rejected"]
+    repeated = f" {read - loaded - rejected:,} repeated," * (read > loaded + rejected)
+    where = " (see recsys_raw.rejects)" * bool(rejected)
+    fates = f"{loaded:,} loaded,{repeated} {rejected:,} rejected{where}"
+    return f"{source['source']}: {counted(read, 'row')} read, {fates}."
+
+
+def ingredients(con: Connection) -> dict[str, str]:
+    """What went into the file's build that the next one goes without unless told again, each in words."""
+    files = "select kind, source from recsys_raw.sources where kind in ('items', 'tags') order by kind"
+    folder = meta.recorded_folder(con)
+    return (
+        {kind: f"the {kind} of {source}" for kind, source in con.execute(files).fetchall()}
+        | ({"--models": f"the models in {folder}"} if folder else {})
+        | {f"--set {name}": f"{name}={text}" for name, text in meta.departures(con).items()}
+    )
+
+
+def left_out(had: Mapping[str, str], has: Mapping[str, str]) -> list[str]:
+    lost = [words for key, words in had.items() if key not in has]
+    listed = ", ".join(lost[:6]) + f" and {len(lost) - 6} more" * (len(lost) > 6)
+    why = f"A build takes only what its command line and {CONFIG_FILE} say."
+    return [f"Unlike the last build, this one is without {listed}. {why}"] if lost else []
+
+
+def of_add(con: Connection) -> list[str]:
+    """What became of the rows that add just took."""
+    count, users, unknown, outdated = con.execute("""
+        select
+            count(*), count(distinct user_id), count_if(item_id not in (select item_id from main.items)),
+            (
+                select count(*) from arrivals semi join main.ratings as kept
+                    on (kept.user_id, kept.item_id) = (arrivals.user_id, arrivals.item_id)
+                    and kept.rated_at > arrivals.rated_at and kept.rating <> arrivals.rating
+            )
+        from arrivals
+    """).fetchall()[0]
+    [source] = records(con, "from recsys_raw.sources order by rowid desc limit 1")
+    lines = {
+        _tally(source): source["rows_rejected"],
+        f"Added {counted(count, 'rating')} from {counted(users, 'user')}.": count,
+        f"Of items not in the catalogue, which count from the next build: {unknown:,}.": unknown,
+        f"Older than the same user's rating of the item, which stands: {outdated:,}.": outdated,
+    }
+    return [line for line, applies in lines.items() if applies]

@@ -1,0 +1,61 @@
+"""Answers straight from data files, for a job that wants one result and no database."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from recsys_sql import inputs, meta, storage, summary
+from recsys_sql.builder import Builder
+from recsys_sql.building import Plan
+from recsys_sql.engine import Limits, Relation
+from recsys_sql.questions import Questions, T
+from recsys_sql.scratch import mined_rules
+from recsys_sql.settings import Values, resolve
+
+log = logging.getLogger(__name__)
+
+
+class Unsaved(Questions[T]):
+    """Data in memory. Each question builds the models it needs, and no others."""
+
+    def __init__(self, sources: inputs.Sources, plan: Plan, deliver: Callable[[Relation], T], limits: Limits) -> None:
+        self.con, self._deliver, self._given = storage.in_memory(limits), deliver, plan
+        log.info("Loading")
+        inputs.load(self.con, sources)
+        meta.prepare(self.con)
+        self._builder = Builder(self.con, plan.project, plan.settings, replace=True)
+        self._told: set[str] = set()
+        self._tell(summary.of_data(self._builder))
+
+    def _serving(self, method: str | None, setting: str) -> str:
+        method = method or str(self._given.settings[setting])
+        self._builder.change(self._given.settings)
+        self._builder.serve(method)
+        return method
+
+    def _ready(self, model: str) -> str:
+        builder = self._builder
+        built = builder.need(model)
+        if built.kind == "macro":
+            for method in builder.roster.served[:1]:
+                builder.need(f"{method}.recommendations_for")
+        self._tell(summary.notices(builder))
+        meta.record(builder, ())
+        return built.relation
+
+    def _rules(self, thresholds: Values) -> str:
+        self._builder.change(self._plan(thresholds).settings)
+        return mined_rules(self._builder)
+
+    def _plan(self, settings: Mapping[str, object] | None = None) -> Plan:
+        changed = self._given.settings | dict(settings or {})
+        return replace(self._given, settings=resolve(self._given.project.settings, None, changed))
+
+    def _keep(self, results: Sequence[Values]) -> None:
+        pass
+
+    def _tell(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            if line not in self._told:
+                log.info(line)
+        self._told.update(lines)

@@ -1,0 +1,73 @@
+"""Asking data files directly gives what a built file gives, and leaves nothing behind."""
+
+import io
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import recsys_sql
+from recsys_sql.settings import SAMPLE
+
+
+@pytest.fixture(scope="module")
+def data():
+    with recsys_sql.from_source(SAMPLE) as loaded:
+        yield loaded
+
+
+@pytest.mark.parametrize("method", [None, "covisit", "rules", "popular", "predict", "topics", "hybrid"])
+def test_one_method_after_another_gives_the_files_lists(data, sample, method):
+    for ask in (
+        lambda it: it.recommend(users=[1, 42, 10**9], method=method, genre="Comedy", diversity=0.3),
+        lambda it: it.recommend(rate={"Alien": 5}, method=method),
+        lambda it: it.similar("Toy Story", method=method),
+    ):
+        pd.testing.assert_frame_equal(ask(data), ask(sample), atol=1e-6)
+
+
+def test_thresholds_for_rules_hold_for_one_question_only(data, sample):
+    for arguments in ({"min_support": 0.1, "min_confidence": 0.6}, {"title": "Alien"}):
+        pd.testing.assert_frame_equal(data.rules(**arguments), sample.rules(**arguments))
+    data.rules(min_support=0.5)
+    pd.testing.assert_frame_equal(data.recommend(42, method="rules"), sample.recommend(42, method="rules"))
+
+
+def test_an_evaluation_is_the_files(data, sample):
+    asked = {"methods": ["covisit", "predict"], "split": "random", "folds": 2, "settings": {"covisit_window": 9}}
+    pd.testing.assert_frame_equal(data.evaluate(**asked), sample.evaluate(**asked))
+
+
+def test_the_command_lists_everyone_and_writes_only_its_output(run, sample):
+    result = run("from", SAMPLE, "recommend", "--all", "-n", 20, "--output", "lists.csv")
+    assert "24,199 loaded" in result.stderr
+    assert [path.name for path in Path().iterdir()] == ["lists.csv"]
+    pd.testing.assert_frame_equal(pd.read_csv("lists.csv"), sample.query("from recommendations"), check_dtype=False)
+
+
+def test_options_for_reading_and_settings_may_stand_anywhere(run):
+    Path("orders.csv").write_text("who,what\nann,tea\nann,milk\nbo,tea\ncy,jam\n")
+    words = ["--map", "user=who", "recommend", "--user", "bo", "--set", "n=1", "--map", "item=what", "--format", "csv"]
+    assert pd.read_csv(io.StringIO(run("from", "orders.csv", *words).stdout)).item_id.tolist() == ["milk"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("data recommend --all --output data/ratings.csv", "is what this command reads"),
+        ("data/ratings.csv --items data recommend --all --output data/movies.csv", "is what this command reads"),
+        ("data recommend --all --db my.duckdb", "--db does not apply"),
+        ("data recommend --all --method eese", 'Did you mean "ease"'),
+        ("data/ratings.csv recommend --all --method content", "content needs genres"),
+        ("data recommend --user 1 --user 2", "only once"),
+        ("data add", "is not one of"),
+        ("absent rules", "absent does not exist"),
+    ],
+)
+def test_a_mistake_is_named_and_the_data_stays(run, words, message):
+    shutil.copytree(SAMPLE, "data")
+    result = run("from", *words.split())
+    assert result.exit_code
+    assert message in result.stderr
+    assert all(path.read_bytes() == (SAMPLE / path.name).read_bytes() for path in Path("data").iterdir())
