@@ -1,6 +1,7 @@
 """Reading users' data into the raw tables."""
 
 import gzip
+import random
 import re
 import subprocess
 import sys
@@ -123,6 +124,17 @@ def test_each_line_of_baskets_is_a_user_and_a_basket(db):
     db.load('milk, eggs,,\n\n"salt, fine"\n', baskets=True)
     expected = [(1, 1, "milk"), (1, 1, "eggs"), (3, 3, "salt, fine")]
     assert db.rows("ratings", "user_id, basket_id, item_id") == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_baskets_with_no_quotes_are_read_as_a_plain_split_reads_them(db, seed):
+    pick = random.Random(seed)
+    delimiter, ending = pick.choice(",;\t"), pick.choice(["\n", "\r\n", "\r"])
+    cells = ["milk", " eggs ", "crème", "007", "#1", "", " "]
+    lines = [delimiter.join(pick.choices(cells, k=pick.randrange(5))) for _ in range(30)] + [f"tea{delimiter}jam"]
+    db.load((pick.choice(["", "\ufeff"]) + ending.join(lines) + pick.choice(["", ending])).encode(), baskets=True)
+    split = [(number, cell.strip()) for number, line in enumerate(lines, 1) for cell in line.split(delimiter)]
+    assert db.rows("ratings", "basket_id, item_id") == [(number, item) for number, item in split if item]
 
 
 def test_baskets_without_the_option_point_to_it(db):

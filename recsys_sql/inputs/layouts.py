@@ -76,7 +76,16 @@ def baskets(file: TextFile, scratch: Path) -> Table:
                 yield number, None, text
             yield from ((number, [str(number), item], item) for item in cells or () if item.strip())
 
-    return from_rows(file.name, ("basket_id", "item_id"), rows(), scratch, delimiter)
+    quick = _unquoted_baskets(file.path, delimiter) if file.encoding(whole=False) == "utf_8" else None
+    return from_rows(file.name, ("basket_id", "item_id"), rows(), scratch, delimiter, quick)
+
+
+def _unquoted_baskets(path: Path, delimiter: str) -> str:
+    """Read as one column, in which a blank line is a row too, so that a row's number is its line's."""
+    lines = read_csv(path, 1, header=False, delim="\x1f", quote="", escape="")
+    plain = """if(contains(c0, '"') or contains(c0, chr(65279)), error('untidy line'), c0)"""
+    cells = f"select (row_number() over ())::varchar as c0, unnest(string_split({plain}, '{delimiter}')) as c1"
+    return f"(from ({cells} from {lines}) where trim(c1) <> '')"
 
 
 def flagged_items(file: TextFile, genre_file: TextFile, scratch: Path) -> Table:
