@@ -61,6 +61,9 @@
     {%- if is_sampled %}
     semi join (select user_id, stretch from judged where is_drawn) as drawn using (user_id, stretch)
     {%- endif %}
+    {%- if budget %}
+    order by judged.item_id  -- The pairs then come an item at a time, and their sums stay in the cache.
+    {%- endif %}
 {%- endmacro %}
 
 {# Two of those ratings by one user: item_id, other_id, value and other_value. Without stretches it joins faster. #}
