@@ -31,6 +31,7 @@ def start(limits: Limits, spill_to: Path | None = None) -> Connection:
     config = {"temp_directory": str(spill_to), **{k: str(v) for k, v in vars(limits).items() if v}}
     con = duckdb.connect(config=dict(config))
     con.execute("set enable_progress_bar = false")  # it would print among the results
+    con.execute("set block_allocator_memory = '25%'")  # reuse freed blocks: fresh ones from the system are slow
     use_threads(con, threads(con))
     return con
 
