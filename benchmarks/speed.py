@@ -5,6 +5,7 @@ python benchmarks/speed.py lists memory --ratings 2_000_000
 """
 
 import argparse
+import compileall
 import json
 import logging
 import os
@@ -15,6 +16,7 @@ import tempfile
 import traceback
 from collections.abc import Callable
 from contextlib import chdir
+from functools import partial
 from importlib.metadata import version
 from math import inf, isnan, nan
 from pathlib import Path
@@ -27,8 +29,19 @@ import sources
 from generate import SKEWS
 from peers.tuned import ndcg
 from tables import FAILED, VERDICT, Row, duration, figure, show, verdict
-from timing import CLI, Run, ours, peer, typical_process
-from workloads import FULL_SIZE, Made, large, mapped, our_lists, peer_lists, plain_build, textbook
+from timing import CLI, Run, in_turns, ours, peer, typical_process
+from workloads import (
+    FULL_SIZE,
+    Made,
+    fresh_build,
+    large,
+    mapped,
+    our_lists,
+    peer_lists,
+    plain_build,
+    straight_lists,
+    textbook,
+)
 
 PACKAGES = ["duckdb", "numpy", "pandas", "implicit", "similaripy", "mlxtend", "scikit-surprise"]
 COMPARISON = ["Work", "Ours", "Against", *VERDICT]
@@ -37,6 +50,7 @@ PEERS = {
     "similaripy_knn": "similaripy",
     "implicit_als": "implicit ALS",
 }
+WAYS = {"straight": straight_lists, "through a file": our_lists}
 OPEN_AND_READ = (
     "import duckdb, sys; duckdb.connect(sys.argv[1], read_only=True).execute('from items limit 1').fetchall()"
 )
@@ -58,7 +72,7 @@ def worst(times: dict[str, float]) -> tuple[str, float]:
 def lists(ratings: int) -> None:
     """From CSV to everyone's top 10: the middle of three rounds, in each of which all take a turn."""
     folder = large(ratings)
-    turns = {method: (our_lists, method) for method in ("covisit", "hybrid")}
+    turns = {f"{method}, {way}": (work, method) for method in ("covisit", "hybrid") for way, work in WAYS.items()}
     turns |= {name: (peer_lists, script) for script, name in PEERS.items()}
     rounds = [{name: work.__wrapped__(folder, by) for name, (work, by) in turns.items()} for _ in range(3)]
     runs = {name: sorted((each[name] for each in rounds), key=lambda made: made.run.seconds) for name in turns}
@@ -78,7 +92,11 @@ def lists(ratings: int) -> None:
         ("covisit", "similaripy", "> 1"),
         ("hybrid", "implicit ALS", "≥ 2"),
     ]
-    rows = [compared(f"{we}, against {they}", made[we].run, made[they].run, target) for we, they, target in targets]
+    rows = [
+        compared(f"{we}, {way}, against {they}", made[f"{we}, {way}"].run, made[they].run, target)
+        for we, they, target in targets
+        for way in WAYS
+    ]
     show("Everyone's top 10, against the peers", COMPARISON, rows)
 
 
@@ -89,8 +107,8 @@ def build(ratings: int) -> None:
     both = peer_lists(folder, "implicit_knn").run + peer_lists(folder, "implicit_als").run
     rows = [compared("build, against implicit's kNN and ALS together", plain.run, both, "≤ 1")]
     for name, small in sources.real("ml-latest-small").items():
-        als = peer_lists(small, "implicit_als").run
-        rows.append(compared(f"build of {name}, against implicit ALS", plain_build(small).run, als, "≤ 3"))
+        mine, als = in_turns(partial(fresh_build, small), partial(peer, "implicit_als", small, "als.parquet"))
+        rows.append(compared(f"build of {name}, against implicit ALS", mine, als, "≤ 3"))
 
     arrivals = duckdb.read_csv(folder / "ratings.csv").order("hash(userId, movieId)").limit(1000)
     arrivals.select("* replace (5.5 - rating as rating, epoch(now())::bigint as timestamp)").write_csv("new.csv")
@@ -123,11 +141,12 @@ def rules(_: int) -> None:
     rows = []
     for name, folder in sources.real(*cases).items():
         file, reading, support, confidence = cases[name]
-        db, outputs = f"--db=rules-{name}.duckdb", [f"{name}-ours.parquet", f"{name}-mlxtend.parquet"]
-        settings = [f"--set=rules_min_support={support}", f"--set=rules_min_confidence={confidence}"]
-        mine = ours("build", "--ratings", folder / file, *reading, "--select=rules", *settings, db)
-        mine += ours("rules", "--output", outputs[0], db)
-        theirs = peer("mlxtend_rules", folder / file, outputs[1], "--support", support, "--confidence", confidence)
+        outputs = [f"{name}-ours.parquet", f"{name}-mlxtend.parquet"]
+        thresholds = ["--min-support", support, "--min-confidence", confidence]
+        mine, theirs = in_turns(
+            partial(ours, "from", folder / file, *reading, "rules", *thresholds, "--output", outputs[0]),
+            partial(peer, "mlxtend_rules", folder / file, outputs[1], *thresholds),
+        )
         counts = " / ".join(f"{len(pd.read_parquet(path)):,}" if Path(path).exists() else FAILED for path in outputs)
         rows.append([*compared(f"{name}, support {support}, confidence {confidence}", mine, theirs, "≥ 2"), counts])
     show("From baskets to rules, against mlxtend's FP-growth", [*COMPARISON, "Rules found"], rows)
@@ -136,10 +155,10 @@ def rules(_: int) -> None:
 def predict(_: int) -> None:
     """Five folds of rating prediction, against Surprise."""
     for name, folder in sources.real("ml-100k").items():
-        db, folds = "--db=folds.duckdb", ["--split=random", "--folds=5"]
-        mine = ours("build", folder, "--select=predict", db)
-        mine += ours("evaluate", "--method=predict", *folds, "--format=json", db)
-        theirs = peer("surprise_knn", folder)
+        folds = ["--method=predict", "--split=random", "--folds=5", "--format=json"]
+        mine, theirs = in_turns(
+            partial(ours, "from", folder, "evaluate", *folds), partial(peer, "surprise_knn", folder)
+        )
         our_error = json.loads(mine.output)[0]["rmse"] if mine.ok else nan
         their_error = json.loads(theirs.output)["rmse"] if theirs.ok else nan
         errors = " / ".join(figure(error, "{:.4f}") for error in (our_error, their_error))
@@ -151,11 +170,12 @@ def memory(ratings: int) -> None:
     """Peak memory, by default and under a limit."""
     folder = large(ratings)
     runs = {"plain build": plain_build(folder).run}
-    runs |= {f"everyone's top 10, {method}": our_lists(folder, method).run for method in ("covisit", "hybrid")}
+    runs |= {f"everyone's top 10, hybrid, {way}": work(folder, "hybrid").run for way, work in WAYS.items()}
     rows = [[work, duration(run.seconds), *verdict(run.gigabytes, "< 4", "{:.2f} GB")] for work, run in runs.items()]
-    limited = our_lists(folder, "covisit", "--memory-limit=1GB").run
-    cells = [duration(limited.seconds), figure(limited.gigabytes, "{:.2f} GB"), "finishes"]
-    rows.append(["covisit with `--memory-limit 1GB`", *cells, "met" if limited.ok else FAILED])
+    for way, work in WAYS.items():
+        limited = work(folder, "covisit", "--memory-limit=1GB").run
+        cells = [duration(limited.seconds), figure(limited.gigabytes, "{:.2f} GB"), "finishes"]
+        rows.append([f"covisit, {way}, with `--memory-limit 1GB`", *cells, "met" if limited.ok else FAILED])
     show("Memory", ["Work", "Time", "Peak", *VERDICT[1:]], rows)
 
 
@@ -244,6 +264,7 @@ def main(names: list[str], ratings: int) -> None:
     hardware = f"{os.cpu_count()} cores, {psutil.virtual_memory().total / 1e9:.0f} GB, {platform.platform()}"
     versions = ", ".join(f"{package} {version(package)}" for package in PACKAGES)
     print(f"About {ratings:,} synthetic ratings. {hardware}. Python {platform.python_version()}, {versions}.")
+    compileall.compile_dir(sources.CACHE.parents[1] / "recsys_sql", quiet=1)  # as pip does for the peers
     sources.CACHE.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=sources.CACHE) as folder, chdir(folder):
         for section in [SECTIONS[name] for name in names] or DEFAULT:

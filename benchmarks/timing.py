@@ -54,6 +54,12 @@ def peer(script: str, *arguments: object) -> Run:
     return process(sys.executable, HERE / "peers" / f"{script}.py", *arguments)
 
 
+def in_turns(*works: Callable[[], Run]) -> list[Run]:
+    """Each one's middle run of a few rounds, so that a slow spell of the machine falls on all."""
+    rounds = [[work() for work in works] for _ in range(REPEATS)]
+    return [sorted(runs, key=lambda run: run.seconds)[REPEATS // 2] for runs in zip(*rounds, strict=True)]
+
+
 def typical(call: Callable[..., object], *arguments: object, **named: object) -> float:
     """The median seconds of a few calls."""
     times: list[float] = []

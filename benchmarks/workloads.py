@@ -57,14 +57,26 @@ def plain_build(folder: Path) -> Made:
     return Made(ours("build", *source, "--db", db), db)
 
 
+def fresh_build(folder: Path) -> Run:
+    (db := Path("fresh.duckdb")).unlink(missing_ok=True)
+    return ours("build", folder, "--db", db)
+
+
 @cache
 def our_lists(folder: Path, method: str, *limits: str) -> Made:
-    """From CSV to everyone's top 10."""
+    """From CSV to everyone's top 10, by way of a database file."""
     db, lists = Path("selected.duckdb"), Path(f"{method}-{folder.name}{''.join(limits)}.parquet")
     run = ours("build", folder, "--select", method, "--db", db, *limits)
     run += ours("recommend", "--all", "--method", method, "--output", lists, "--db", db, *limits)
     db.unlink(missing_ok=True)
     return Made(run, lists)
+
+
+@cache
+def straight_lists(folder: Path, method: str, *limits: str) -> Made:
+    """The same with no file between, as the peers go."""
+    lists = Path(f"straight-{method}-{folder.name}{''.join(limits)}.parquet")
+    return Made(ours("from", folder, "recommend", "--all", "--method", method, "--output", lists, *limits), lists)
 
 
 @cache

@@ -42,6 +42,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path, help="one basket a line, or Parquet with basket_id and product_id")
     parser.add_argument("output", type=Path, help="the Parquet file to write")
-    parser.add_argument("--support", type=float, default=0.006)
-    parser.add_argument("--confidence", type=float, default=0.25)
+    parser.add_argument("--min-support", dest="support", type=float, default=0.006)
+    parser.add_argument("--min-confidence", dest="confidence", type=float, default=0.25)
     mine(**vars(parser.parse_args()))

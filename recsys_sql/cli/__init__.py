@@ -1,5 +1,7 @@
 """The recsys-sql command. Each subcommand parses, calls the library and prints."""
 
+import atexit
+import gc
 import logging
 import sys
 from typing import Any
@@ -52,3 +54,4 @@ def main() -> None:
     log = logging.getLogger("recsys_sql")
     log.handlers = [_Messages()]
     log.setLevel(logging.INFO)
+    atexit.register(gc.freeze)  # Python's last collection would be a tenth of a short command

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from recsys_sql.errors import RecsysError
 
 MAX_LINE_LENGTH = 2_000_000
@@ -34,6 +32,10 @@ class TextFile:
             blocks = iter(lambda: file.read(1 << 20) + file.readline(MAX_LINE_LENGTH), b"")
             telling = (b for b in islice(blocks, None if whole else 1) if not b.isascii() or b"\0" in b)
             sample = next(telling, b"")
+        if not sample:
+            return "utf_8"
+        from charset_normalizer import from_bytes  # slow to import
+
         sample += b"\n" * (len(sample) % 2)  # a cut at a line end can halve a UTF-16 character
         guesses = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"])
         guess = max(guesses, key=lambda guess: guess.encoding == "utf_8", default=None)
