@@ -1,0 +1,45 @@
+"""A file that an earlier release built keeps working. The release is taken from git's history."""
+
+import io
+import subprocess
+import sys
+import tarfile
+
+import pandas as pd
+import pytest
+
+import recsys_sql
+from recsys_sql.settings import ROOT, SAMPLE
+
+RELEASES = {"0.1.0": "965a76e", "0.2.0": "e69e5b3"}
+OLD_WORK = """
+import recsys_sql, sys
+recsys_sql.build(sys.argv[1], db=sys.argv[2], select=["hybrid", "predict", "marts"])
+with recsys_sql.connect(sys.argv[2]) as file:
+    file.add(user=9001, rate={"Alien": 5})
+    file.recommend(users=[42, 9001]).to_pickle(sys.argv[3])
+"""
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, tmp_path):
+    archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASES[release]], capture_output=True, check=False)
+    if archive.returncode:
+        pytest.skip("needs the repository's history")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tree:
+        tree.extractall(tmp_path / release, filter="data")
+    arguments = [SAMPLE, tmp_path / "recsys.duckdb", tmp_path / "then.pickle"]
+    subprocess.run([sys.executable, "-c", OLD_WORK, *arguments], cwd=tmp_path / release, check=True)
+
+    with recsys_sql.connect() as file:
+        assert "hybrid_long_list" not in set(file.settings().name)  # so it was not today's code that built it
+        pd.testing.assert_frame_equal(file.recommend(users=[42, 9001]), pd.read_pickle("then.pickle"))
+        file.add(user=9002, rate={"Up": 4})
+        assert len(file.query("from recommendations where user_id > 9000")) == 40
+        assert len(file.rules(min_support=0.05)) > 0
+        assert file.evaluate(["covisit"]).ndcg[0] > 0.05
+        assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2
+        before = file.query("from ratings order by all")
+        file.build(select=["ease"])
+        pd.testing.assert_frame_equal(file.query("from ratings order by all"), before)
+        assert len(before) == 24199 + 2
