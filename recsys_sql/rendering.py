@@ -97,6 +97,10 @@ class Renderer:
             rendered.body = self._jinja.from_string(text).render()
         return rendered.sql
 
+    def helper(self, name: str) -> Any:
+        """A macro from sql/macros."""
+        return self._jinja.globals[name]
+
     def _run(self, model: Model, scope: _Scope) -> Rendered:
         with self._entered(scope) as rendered, _located(model.path):
             text = self._jinja.get_template(str(model.path)).render(method=model.method)

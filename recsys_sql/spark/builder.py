@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
@@ -87,7 +88,8 @@ class SparkBuilder(ScriptBuilder):
         import pyarrow
 
         log.info("  %s", name := self._name(built))
-        table = pyarrow.table(self._fit(built, partial(_SummedInputs, self._arrays)))
+        inputs = partial(_SummedInputs, self._arrays, sums=self._renderer.helper("gram_sums"))
+        table = pyarrow.table(self._fit(built, inputs))
         self._spark.createDataFrame(table).write.parquet(path := f"{self._folder}/{name}", mode="overwrite")
         self._spark.read.parquet(path).createOrReplaceTempView(name)
         self.script.columns[name] = table.column_names
@@ -97,19 +99,13 @@ class SparkBuilder(ScriptBuilder):
         return {name: table[name].to_numpy() for name in table.column_names}
 
 
+@dataclass(frozen=True, kw_only=True)
 class _SummedInputs(Inputs):
+    sums: Callable[..., str]
+
     def gram(self, model: str, rows: str, columns: str, width: int) -> NDArray[np.float64]:
         """Spark does the sums, and the driver gets one triangle of them, whatever the number of rows."""
-        sums = self.fetch(f"""
-            with cells as (
-                select {rows} as line, {columns}::integer - 1 as place, weight from {self.ref(model)}
-                where weight <> 0 and {columns} <= {width or 2**31 - 1}
-            )
-            select one.place, other.place as other_place, sum(one.weight * other.weight) as total
-            from cells as one
-            inner join cells as other on one.line = other.line and one.place <= other.place
-            group by one.place, other.place
-        """)
+        sums = self.fetch(self.sums(self.ref(model), rows, columns, width))
         one, other = sums["place"], sums["other_place"]
         gram = np.zeros((other.max(initial=0) + 1,) * 2)
         gram[one, other] = gram[other, one] = sums["total"]

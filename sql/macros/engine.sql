@@ -49,3 +49,20 @@
     inner join {{ ref(model) }} as {{ alias }} on {{ item_id }} = {{ alias }}.item_id
     {%- endif -%}
 {%- endmacro %}
+
+{#
+    One triangle of the sums of products between the `columns` of a relation's weights, counted from 0. Beside DuckDB,
+    SciPy multiplies the matrix itself. On Spark that would bring every row to the driver.
+#}
+{% macro gram_sums(relation, rows, columns, width) -%}
+    with cells as (
+        select {{ rows }} as line, {{ columns }}::integer - 1 as place, weight
+        from {{ relation }}
+        where weight <> 0 and {{ within(columns, width) }}
+    )
+
+    select one.place, other.place as other_place, sum(one.weight * other.weight) as total
+    from cells as one
+    inner join cells as other on one.line = other.line and one.place <= other.place
+    group by one.place, other.place
+{%- endmacro %}
