@@ -13,8 +13,9 @@ log = logging.getLogger(__name__)
 
 RESULTS = "memory.main.batch_results"
 EVERYONE = "select user_id from main.user_stats"
-_BATCH_SECONDS = 0.7
+_BATCH_SECONDS = 0.45
 _LARGEST_BATCH = 4096
+_WORTH_SHARING = 512
 _REPORT_SECONDS = 5
 
 
@@ -60,7 +61,9 @@ def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace")
         try:
             use_threads(con, 1)
             while taken < len(keys) or running:
-                while idle and (batch := keys[taken : taken + pace.size]):
+                # Towards the end the threads share what is left, rather than wait for one large batch.
+                size = min(pace.size, max(_WORTH_SHARING, (len(keys) - taken) // workers + 1))
+                while idle and (batch := keys[taken : taken + size]):
                     cursor = idle.pop()
                     running[pool.submit(run, cursor, batch)] = cursor
                     taken += len(batch)

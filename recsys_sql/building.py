@@ -103,7 +103,6 @@ def build(path: Path, sources: Sources | None, plan: Plan, limits: Limits) -> No
 
 
 def add(path: Path, sources: Sources, limits: Limits) -> None:
-    storage.read(path, limits).close()  # refuses anything but a built file
     with storage.rewrite(path, limits) as con:
         meta.claim(con, inputs.TABLES, was_built=True)
         columns_changed = inputs.append(con, sources)

@@ -5,5 +5,6 @@ select
     item_id,
     rating,
     rated_at,
-    row_number() over (order by md5(concat_ws(' ', {{ given('seed', 0) }}, user_id, item_id))) as draw_order
+    row_number() over (order by md5(concat_ws(' ', {{ given('seed', 0) }}, user_id, item_id))) as draw_order,
+    count(*) over () as total
 from {{ ref('ratings') }}

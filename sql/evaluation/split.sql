@@ -15,7 +15,7 @@ with placed as (
         count(*) over (order by rated_at desc) as place,
         count(*) over () as total
         {%- else %}
-        count(*) over () as total,
+        total,
         (draw_order + total - 1 - round({{ given('fold', 0) * share }} * total)::bigint) % total + 1 as place
         {%- endif %}
     from {{ ref('shuffled' if given('split') == 'random' else 'ratings') }}

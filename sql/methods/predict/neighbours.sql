@@ -1,5 +1,5 @@
 -- The items whose residuals best follow each common item's. One row per item and neighbour.
-{{ config(materialized='table', keys=common_item_ids(), slices=slices_of(5000, 24)) }}
+{{ config(materialized='table', keys=common_item_ids(), slices=slices_of(8000, 24)) }}
 with shrunk as (
     select
         item_id,
