@@ -1,6 +1,7 @@
 -- The terms that add up to one user's score for one item, largest first: from explain_score(42, 1).
-{# Some methods score only as many items as a list needs, so n says how far down to look. #}
-{{ config(materialized='macro', parameters='for_user, for_item, ' ~ list_options('default_method', {'n': 1000})) }}
+{# Some methods score only as many items as a list needs, so they look far down. In the hybrid, n can change a score. #}
+{% set length = "coalesce(n, case when method = 'hybrid' then %s else 1000 end)" % var('n') %}
+{{ config(materialized='macro', parameters='for_user, for_item, ' ~ list_options('default_method', {'n': 'null'})) }}
 with {{ request_for_users('[for_user]') }},
 
 wanted as (
@@ -12,6 +13,6 @@ select
     parts.term,
     round(parts.contribution, 9) as contribution,
     round(sum(parts.contribution) over ()::float::double, 9) as score
-from {{ answer('explanations') }} as parts
+from {{ answer('explanations', length=length) }} as parts
 inner join wanted on parts.item_id = wanted.item_id
 order by round(abs(parts.contribution), 9) desc, parts.method, parts.term

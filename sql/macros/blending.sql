@@ -1,3 +1,11 @@
+{# How many candidates each member brings: the same for all lists but long ones, so that they begin alike. #}
+{% macro blend_depth() -%}
+    case
+        when {{ within(option('n'), var('hybrid_long_list')) }} then {{ var('hybrid_depth') }}
+        else greatest({{ var('hybrid_depth') }}, {{ option('n') }})
+    end
+{%- endmacro %}
+
 {# A member's `model` as the hybrid runs it: to the hybrid's depth and, for some, on short histories alone. #}
 {% macro in_blend(member, model) -%}
     {%- set swaps = {} -%}
@@ -5,7 +13,7 @@
         {%- set short = ref('hybrid.short_histories') -%}
         {%- set swaps = dict(users=short, history=only_for(short, ref('history'))) -%}
     {%- endif -%}
-    {{ ref(member.name ~ '.' ~ model, depth=var('hybrid_depth'), **swaps) }}
+    {{ ref(member.name ~ '.' ~ model, depth=blend_depth(), **swaps) }}
 {%- endmacro %}
 
 {# Where a fifth of the rows are repeats, as in a shop, everyone buys the staples: no history is too long for them. #}

@@ -77,15 +77,15 @@
 {%- endmacro %}
 
 {# The answer to the request at `stage`. query() binds only the method asked for, where a union would bind all. #}
-{% macro answer(stage, worded=true) -%}
+{% macro answer(stage, worded=true, length='n') -%}
     query(
         case
-            when n is null or n not between 1 and 100000 then error('n must be from 1 to 100000.')
+            when {{ length }} is null or {{ length }} not between 1 and 100000 then error('n must be from 1 to 100000.')
             when diversity is null or diversity not between 0 and 1 then error('diversity must be from 0 to 1.')
             else format(
                 'from {}.{{ stage }}_for(''asked'', {}, {}, {}, {}, {{ worded }})',
                 {{ checked_method('method') }},
-                n::integer,
+                {{ length }}::integer,
                 coalesce(include_rated::boolean, false),
                 diversity::double,
                 case when boost is null then 'null' else 'true' end

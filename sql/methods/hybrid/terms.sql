@@ -1,7 +1,7 @@
 -- Slow unless filtered on user_id. What each method adds to an item's score. One row per user, item and method.
 with candidates as (
     {{ best_items(
-        ref('hybrid.member_scores'), ['user_id', 'member'], 'item_id', 'score', var('hybrid_depth'), largest='highest'
+        ref('hybrid.member_scores'), ['user_id', 'member'], 'item_id', 'score', blend_depth(), largest='highest'
     ) }}
 ),
 
