@@ -1,8 +1,9 @@
 """A DuckDB connection set up our way, and its errors in plain words."""
 
-import os
 import re
+import shutil
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,9 +28,11 @@ class Limits:
 
 def start(limits: Limits, spill_to: Path | None = None) -> Connection:
     """An empty database in memory. Files are attached to it, so results can be kept beside a read-only one."""
-    spill_to = spill_to or Path(tempfile.gettempdir(), f"recsys-sql-{os.urandom(8).hex()}")
-    config = {"temp_directory": str(spill_to), **{k: str(v) for k, v in vars(limits).items() if v}}
-    con = duckdb.connect(config=dict(config))
+    con = duckdb.connect(config={name: str(limit) for name, limit in vars(limits).items() if limit})
+    if spill_to is None:
+        spill_to = Path(tempfile.mkdtemp(prefix="recsys-sql-"))  # which other users cannot read
+        weakref.finalize(con, shutil.rmtree, spill_to, ignore_errors=True)
+    con.execute("set temp_directory = $1", [str(spill_to)])
     con.execute("set enable_progress_bar = false")  # it would print among the results
     con.execute("set block_allocator_memory = '25%'")  # reuse freed blocks: fresh ones from the system are slow
     use_threads(con, threads(con))

@@ -71,5 +71,5 @@ def note_no_score(con: Connection, user: str) -> None:
     else:
         log.warning(
             "This user has no score for the item: they rated it (see --include-rated), or it is too far down. "
-            "For a row of a list, give the list's filters and the row's method."
+            "For a row of a list, give the list's filters and -n, and the row's method."
         )

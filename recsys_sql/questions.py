@@ -134,10 +134,12 @@ class Questions(ABC, Generic[T]):
         with plain_errors():
             plan, method = self._plan(), self._serving(method, "default_method")
             self._ready("ratings")
+            tuning.read_config(Path(config))  # a fault there should not cost a search
             changes, rows = tuning.tune(self.con, plan, method, Split(split, seed), OPTIONS["n"].parse(k))
             tuning.write_config(Path(config), plan.departures() | changes)
-        log.info("Wrote %s, with %d settings changed. `recsys-sql build` applies it.", config, len(changes))
-        return self._answer(f"select unnest({literal(rows)}, max_depth := 2)")
+        log.info("Wrote %s, with %d settings changed. The next build applies it.", config, len(changes))
+        results = f"(select unnest({literal(rows)}, max_depth := 2))"
+        return self._answer(f"select * replace (validation::double as validation, test::double as test) from {results}")
 
     def close(self) -> None:
         self.con.close()

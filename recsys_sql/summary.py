@@ -12,13 +12,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def of_data(builder: Builder) -> list[str]:
-    """What became of the rows read."""
+def of_data(builder: Builder, *, is_kept: bool = True) -> list[str]:
+    """What became of the rows read. Unless the tables are kept, the first rejects are shown."""
     builder.need("items")
     builder.need("user_stats")
     con, fact = builder.con, builder.fact
     sources = records(con, "from recsys_raw.sources where kind <> 'added' order by kind")
-    lines = [_tally(source) for source in sources]
+    lines = [_tally(source, is_kept=is_kept) for source in sources]
+    if not is_kept:
+        rejects = records(con, "from recsys_raw.rejects limit 5")
+        lines += ["Rejected: {file}, line {line}: {reason}.".format_map(reject) for reject in rejects]
     loaded, added, superseded, ratings, users, items = con.execute("""
         select
             (select count(*) from recsys_raw.ratings), (select count(*) from recsys_raw.added),
@@ -42,10 +45,10 @@ def notices(builder: Builder) -> list[str]:
     return [notice for name in names for (notice,) in builder.con.execute(builder.sql(name)).fetchall()]
 
 
-def _tally(source: Values) -> str:
+def _tally(source: Values, *, is_kept: bool = True) -> str:
     read, loaded, rejected = source["rows_read"], source["rows_loaded"], source["rows_rejected"]
     repeated = f" {read - loaded - rejected:,} repeated," * (read > loaded + rejected)
-    where = " (see recsys_raw.rejects)" * bool(rejected)
+    where = " (see recsys_raw.rejects)" * bool(rejected and is_kept)
     fates = f"{loaded:,} loaded,{repeated} {rejected:,} rejected{where}"
     return f"{source['source']}: {counted(read, 'row')} read, {fates}."
 

@@ -7,6 +7,7 @@ import tomlkit
 
 from recsys_sql.building import Plan
 from recsys_sql.engine import Connection
+from recsys_sql.errors import RecsysError
 from recsys_sql.evaluation import Split, Trial, trial
 from recsys_sql.settings import Values
 
@@ -46,8 +47,17 @@ def tune(con: Connection, plan: Plan, method: str, split: Split, k: int) -> tupl
     return changes, [{"settings": name, "metric": metric, "validation": v, "test": t} for name, v, t in rows]
 
 
+def read_config(path: Path) -> tomlkit.TOMLDocument:
+    if not path.parent.is_dir():
+        raise RecsysError(f"The folder {path.parent} does not exist. Make it, or choose another --config.")
+    try:
+        return tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
+    except ValueError as error:
+        raise RecsysError(f"{path} is not valid TOML: {error}") from None
+
+
 def write_config(path: Path, settings: Values) -> None:
     """Set these in a recsys.toml, keeping its other entries and comments."""
-    config = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
+    config = read_config(path)
     config.update(settings)
     path.write_text(tomlkit.dumps(config), "utf-8")

@@ -25,7 +25,7 @@ class Unsaved(Questions[T]):
         meta.prepare(self.con)
         self._builder = Builder(self.con, plan.project, plan.settings, replace=True)
         self._told: set[str] = set()
-        self._tell(summary.of_data(self._builder))
+        self._tell(summary.of_data(self._builder, is_kept=False))
 
     def _serving(self, method: str | None, setting: str) -> str:
         method = method or str(self._given.settings[setting])
@@ -36,7 +36,7 @@ class Unsaved(Questions[T]):
     def _ready(self, model: str) -> str:
         builder = self._builder
         built = builder.need(model)
-        if built.kind == "macro":
+        if built.kind == "macro" and model != "match_ratings":
             for method in builder.roster.served[:1]:
                 builder.need(f"{method}.recommendations_for")
         self._tell(summary.notices(builder))

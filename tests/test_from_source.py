@@ -1,9 +1,14 @@
 """Asking data files directly gives what a built file gives, and leaves nothing behind."""
 
 import io
+import os
 import shutil
+import subprocess
+import sys
+import time
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -48,7 +53,7 @@ def test_the_command_lists_everyone_and_writes_only_its_output(run, sample):
 
 def test_options_for_reading_and_settings_may_stand_anywhere(run):
     Path("orders.csv").write_text("who,what\nann,tea\nann,milk\nbo,tea\ncy,jam\n")
-    words = ["--map", "user=who", "recommend", "--user", "bo", "--set", "n=1", "--map", "item=what", "--format", "csv"]
+    words = ["--map", "user=who", "--format", "csv", "recommend", "--user", "bo", "--set", "n=1", "--map", "item=what"]
     assert pd.read_csv(io.StringIO(run("from", "orders.csv", *words).stdout)).item_id.tolist() == ["milk"]
 
 
@@ -61,7 +66,11 @@ def test_options_for_reading_and_settings_may_stand_anywhere(run):
         ("data recommend --all --method eese", 'Did you mean "ease"'),
         ("data/ratings.csv recommend --all --method content", "content needs genres"),
         ("data recommend --user 1 --user 2", "only once"),
-        ("data add", "is not one of"),
+        ("data add", "and then one of recommend"),
+        ("recommend --all", "Name the data first"),
+        ("data recommend --users data/tags.csv --output data/tags.csv", "is what this command reads"),
+        ("data/movies.csv recommend --only-items data/tags.csv --all --output data/tags.csv", "is what this command"),
+        ("data tune --config absent/recsys.toml", "The folder absent does not exist"),
         ("absent rules", "absent does not exist"),
     ],
 )
@@ -71,3 +80,16 @@ def test_a_mistake_is_named_and_the_data_stays(run, words, message):
     assert result.exit_code
     assert message in result.stderr
     assert all(path.read_bytes() == (SAMPLE / path.name).read_bytes() for path in Path("data").iterdir())
+
+
+def test_what_spills_is_private_and_goes_when_a_scheduler_stops_the_job(tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    duckdb.sql("copy (select i // 50 as user, hash(i) % 9000 as item from range(4000000) as t(i)) to 'big.csv'")
+    command = [sys.executable, "-m", "recsys_sql", "from", "big.csv", "recommend", "--all", "--memory-limit", "200MB"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(temporary)}) as job:
+        while job.poll() is None and not (spilled := list(temporary.glob("*/duckdb_temp*"))):
+            time.sleep(0.02)
+        mode = spilled[0].parent.stat().st_mode
+        job.terminate()
+    assert mode & 0o077 == 0
+    assert list(temporary.iterdir()) == []

@@ -137,6 +137,24 @@ def test_baskets_with_no_quotes_are_read_as_a_plain_split_reads_them(db, seed):
     assert db.rows("ratings", "basket_id, item_id") == [(number, item) for number, item in split if item]
 
 
+@pytest.mark.parametrize("top", ["sep=,", "Item 1,Item 2,Item 3", "sep=,\nItem 1,Item 2,Item 3"])
+@pytest.mark.parametrize("milk", ["milk", '"milk"'])
+def test_what_a_spreadsheet_puts_above_baskets_is_no_basket(db, top, milk):
+    db.load(f"{top}\n{milk},eggs,\ntea\n", baskets=True)
+    first = top.count("\n") + 2
+    assert db.rows("ratings", "basket_id, item_id") == [(first, "milk"), (first, "eggs"), (first + 1, "tea")]
+
+
+def test_numbered_items_are_no_header(db):
+    db.load("item1,item2,item3\nitem7\n", baskets=True)
+    assert len(db.rated) == 4
+
+
+def test_baskets_saved_as_one_column_are_refused(db):
+    with refused("one cell", "milk,eggs"):
+        db.load('"milk,eggs"\ntea\n"tea,jam"\n', baskets=True)
+
+
 def test_baskets_without_the_option_point_to_it(db):
     with refused("no user or item column", "milk, eggs", "--map user=COLUMN", "--baskets"):
         db.load("milk,eggs\ntea\n")

@@ -82,7 +82,7 @@ def profile(file: File, user: str) -> Relation:
 def explain(file: File, **arguments: Any) -> Relation:
     """Break a user's score for an item into the terms that add up to it.
 
-    A hybrid score is relative to the best item allowed, so give the filters that the list had.
+    A hybrid score is relative to the best item allowed, so give the filters that the list had, and a long list's -n.
 
     \b
     Example:

@@ -18,6 +18,7 @@ Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 File = Recommender[Relation]
 FILE = click.Path(path_type=Path)
+_ID_FILES = "recsys_sql.id_files"
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -45,11 +46,12 @@ def entries(_context: click.Context, _option: click.Parameter, given: Sequence[s
     return parsed or None
 
 
-def ids_in(_context: click.Context, option: click.Parameter, path: str | None) -> list[str] | None:
+def ids_in(context: click.Context, option: click.Parameter, path: str | None) -> list[str] | None:
     if path is None:
         return None
     from recsys_sql.inputs import read_ids
 
+    context.meta.setdefault(_ID_FILES, []).append(Path(path))
     return read_ids(path, "user" if option.name == "users" else "item")
 
 
@@ -137,9 +139,10 @@ def opened(command: Command, *, built: bool = True) -> Command:
     @database
     @wraps(command)
     def run(db: Path, memory_limit: str | None, threads: int | None, **arguments: Any) -> None:
-        subject = click.get_current_context().obj or Subject([db], partial(Recommender, db, built=built))
+        context = click.get_current_context()
+        subject = context.obj or Subject([db], partial(Recommender, db, built=built))
         if "form" in arguments:
-            check_output(arguments["output"], subject.paths)
+            check_output(arguments["output"], [*subject.paths, *context.meta.get(_ID_FILES, [])])
         with subject.open(lambda result: result, Limits(memory_limit, threads)) as file:
             command(file, **arguments)
 

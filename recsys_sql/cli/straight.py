@@ -11,15 +11,12 @@ from recsys_sql.cli import options
 _JOBS = ("recommend", "similar", "rules", "evaluate", "tune")
 
 
-@click.command("from", context_settings={"ignore_unknown_options": True})
-@click.argument("source")
-@click.argument("command", metavar="COMMAND", type=click.Choice(_JOBS))
-@click.argument("words", metavar="[ITS OPTIONS]", nargs=-1, type=click.UNPROCESSED)
+@click.command("from", context_settings={"ignore_unknown_options": True}, add_help_option=False)
+@click.argument("words", metavar="SOURCE COMMAND [ITS OPTIONS]", nargs=-1, type=click.UNPROCESSED)
 @options.catalogue
 @options.reading
 @options.planning
 def from_(
-    command: str,
     words: tuple[str, ...],
     preset: str | None,
     settings: dict[str, str],
@@ -28,7 +25,8 @@ def from_(
 ) -> None:
     """Run recommend, similar, rules, evaluate or tune straight from SOURCE, and make no database.
 
-    SOURCE is a folder, a .zip or a file of ratings. Only what the command needs is built, in memory.
+    SOURCE is a folder, a .zip or a file of ratings. Only what the command needs is built, in memory. The command takes
+    its own options too: see `recsys-sql COMMAND --help`.
 
     \b
     Example:
@@ -39,12 +37,21 @@ def from_(
     from recsys_sql.inputs import Sources, located
     from recsys_sql.unsaved import Unsaved
 
-    root: Any = click.get_current_context().find_root()
-    _, job, rest = root.command.resolve_command(root, [command, *words])
+    context = click.get_current_context()
+    source, *rest = words or [""]
+    command = next((word for word in rest if word in _JOBS), None)
+    if command is None and "--help" in words:
+        click.echo(context.get_help())
+        return
+    if command is None or source.startswith("-"):
+        raise click.UsageError(f"Name the data first, and then one of {', '.join(_JOBS)}.")
+    rest.remove(command)
+    root: Any = context.find_root()
+    _, job, rest = root.command.resolve_command(root, [command, *rest])
     with job.make_context(command, rest, parent=root) as asked:
         if asked.get_parameter_source("db") != click.core.ParameterSource.DEFAULT:
             raise click.UsageError("from makes no database, so --db does not apply. To keep one, use build.")
-        sources, plan = Sources(**reading), Plan.configured((), preset, settings, models)
+        sources, plan = Sources(source, **reading), Plan.configured((), preset, settings, models)
         paths = [file for file in located(sources).values() if isinstance(file, Path)]
         asked.obj = options.Subject(paths, partial(Unsaved, sources, plan))
         job.invoke(asked)

@@ -80,6 +80,8 @@ def refuse_other_formats(name: str) -> None:
     """These would otherwise pass for garbled text."""
     if name.lower().endswith((".xlsx", ".xls", ".ods", ".json", ".jsonl")):
         raise RecsysError(f"{name} is in a format that is not read. Save it as CSV or Parquet.")
+    if name.lower().endswith(".duckdb"):
+        raise RecsysError(f"{name} is a database, not a file of data. Name it with --db.")
 
 
 def beside(file: File, name: str) -> File:

@@ -1,4 +1,4 @@
-"""The shapes that text files come in: with a header, MovieLens without one, and baskets."""
+"""The shapes that text files come in: with a header, and MovieLens without one."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ _MOVIELENS = {
 
 def delimited(file: TextFile, kind: str, mapping: Mapping[str, str], scratch: Path) -> Table:
     """A table with any delimiter, below whatever stands above its header."""
-    head = _head(file)
+    head = head_of(file)
     names: Sequence[str]
     if re.match(r"\d+::", head[0][1]):
         delimiter, header_line, names = "::", 0, _MOVIELENS[kind]
@@ -39,7 +39,7 @@ def delimited(file: TextFile, kind: str, mapping: Mapping[str, str], scratch: Pa
     return from_rows(file.name, names, rows, scratch, delimiter, quick)
 
 
-def _head(file: TextFile) -> list[Line]:
+def head_of(file: TextFile) -> list[Line]:
     head = [line for line in islice(file.lines(whole=False), HEADER_WITHIN_LINES) if line[1].strip(",; \t\n")]
     if not head:
         raise RecsysError(f"{file.name} is empty.")
@@ -63,29 +63,6 @@ def find_header(head: list[Line], kind: str, mapping: Mapping[str, str]) -> tupl
     while len(names) > 1 and not names[-1]:
         names.pop()
     return delimiter, number, names
-
-
-def baskets(file: TextFile, scratch: Path) -> Table:
-    """One basket a line, as one row for each item in it."""
-    head = "".join(text for _, text in _head(file))
-    delimiter = max(",;\t", key=head.count)
-
-    def rows() -> Iterator[Row]:
-        for number, cells, text in split(file.lines(), delimiter):
-            if cells is None:
-                yield number, None, text
-            yield from ((number, [str(number), item], item) for item in cells or () if item.strip())
-
-    quick = _unquoted_baskets(file.path, delimiter) if file.encoding(whole=False) == "utf_8" else None
-    return from_rows(file.name, ("basket_id", "item_id"), rows(), scratch, delimiter, quick)
-
-
-def _unquoted_baskets(path: Path, delimiter: str) -> str:
-    """Read as one column, in which a blank line is a row too, so that a row's number is its line's."""
-    lines = read_csv(path, 1, header=False, delim="\x1f", quote="", escape="")
-    plain = """if(contains(c0, '"') or contains(c0, chr(65279)), error('untidy line'), c0)"""
-    cells = f"select (row_number() over ())::varchar as c0, unnest(string_split({plain}, '{delimiter}')) as c1"
-    return f"(from ({cells} from {lines}) where trim(c1) <> '')"
 
 
 def flagged_items(file: TextFile, genre_file: TextFile, scratch: Path) -> Table:

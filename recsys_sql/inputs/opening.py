@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os.path
+import os
 import re
 import zipfile
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import files, layouts, roles
+from recsys_sql.inputs import baskets, files, layouts, roles
 from recsys_sql.inputs.lines import TextFile
 from recsys_sql.inputs.sources import Sources
 from recsys_sql.inputs.table import Table, from_parquet, from_query, unreadable
@@ -28,6 +28,8 @@ def located(sources: Sources) -> dict[str, files.File | str | DataFrame]:
     """Each kind's file, looked for where a folder or .zip is named, or else its table, query or DataFrame."""
     named = {"ratings": sources.ratings, "items": sources.items, "tags": sources.tags}
     given = {kind: source for kind, source in named.items() if source is not None}
+    if not isinstance(sources.source, str | os.PathLike | None):
+        raise RecsysError("The source is a folder, a .zip or a file. Give a DataFrame as ratings=, items= or tags=.")
     found = {} if sources.source is None else files.find(Path(sources.source), given)
     return {**found, **{kind: _narrowed(kind, source) for kind, source in given.items()}}
 
@@ -75,7 +77,7 @@ def _file(con: duckdb.DuckDBPyConnection, kind: str, file: files.File, sources: 
     files.refuse_other_formats(file.name)
     text = TextFile(path, file.name, sources.encoding)
     if kind == "ratings" and sources.baskets:
-        return layouts.baskets(text, scratch)
+        return baskets.table(text, scratch)
     if name == "u.item":
         genres = files.beside(file, "u.genre")
         if not genres.exists():

@@ -1,0 +1,51 @@
+"""One basket a line, as one row for each item in it."""
+
+import re
+from collections.abc import Iterator
+from itertools import dropwhile
+from pathlib import Path
+
+from recsys_sql.errors import RecsysError
+from recsys_sql.inputs.layouts import head_of
+from recsys_sql.inputs.lines import Row, TextFile, split
+from recsys_sql.inputs.table import Table, from_rows, read_csv
+
+
+def table(file: TextFile, scratch: Path) -> Table:
+    lines = head_of(file)
+    delimiter = max(",;\t", key="".join(text for _, text in lines).count)
+    head = list(dropwhile(lambda row: re.fullmatch("sep=.", row[2]), split(iter(lines), delimiter)))
+    if not head:
+        raise RecsysError(f"{file.name} is empty.")
+    above = head[0][0] if _is_header(head) else head[0][0] - 1
+    several = [text for _, _, text in head if delimiter in text]
+    if several and all(len(cells or ()) == 1 for _, cells, _ in head):
+        raise RecsysError(
+            f"{file.name} has each basket in one cell, as in {several[0][:80]}. Save it with an item to a cell."
+        )
+
+    def rows() -> Iterator[Row]:
+        for number, cells, text in split(dropwhile(lambda line: line[0] <= above, file.lines()), delimiter):
+            if cells is None:
+                yield number, None, text
+            yield from ((number, [str(number), item], item) for item in cells or () if item.strip())
+
+    quick = _unquoted(file.path, delimiter, above) if file.encoding(whole=False) == "utf_8" else None
+    return from_rows(file.name, ("basket_id", "item_id"), rows(), scratch, delimiter, quick)
+
+
+def _is_header(head: list[Row]) -> bool:
+    """Item 1, Item 2, Item 3 and so on, above baskets whose items are not named like that."""
+    names = [cell.strip() for cell in head[0][1] or [""]]
+    word = names[0].removesuffix("1")
+    counts_up = len(names) > 2 and names == [f"{word}{number}" for number in range(1, len(names) + 1)]
+    below = (cell.strip() for _, cells, _ in head[1:] for cell in cells or ())
+    return counts_up and bool(word) and bool(head[1:]) and not any(cell.startswith(word) for cell in below)
+
+
+def _unquoted(path: Path, delimiter: str, above: int) -> str:
+    """Read as one column, in which a blank line is a row too, so that a row's number is its line's."""
+    lines = read_csv(path, 1, header=False, delim="\x1f", quote="", escape="")
+    plain = """if(contains(c0, '"') or contains(c0, chr(65279)), error('untidy line'), c0)"""
+    cells = f"select row_number() over () as line, unnest(string_split({plain}, '{delimiter}')) as c1 from {lines}"
+    return f"(select line::varchar as c0, c1 from ({cells}) where line > {above} and trim(c1) <> '')"
