@@ -126,17 +126,24 @@ def test_a_reason_names_the_two_largest_terms_and_says_liked_only_of_likes(sampl
         assert row.reason == f"Because you {verb} {' and '.join(behind.title)}"
 
 
-@pytest.mark.parametrize("n", [10, 120])
-def test_the_hybrid_adds_up_its_members_shares(sample, n):
-    depth = max(n, int(setting(sample, "hybrid_depth")))
+def test_a_long_hybrid_list_begins_as_a_short_one_and_ends_in_its_members_further_items(sample):
+    short, long = (sample.recommend(users=range(1, 40), n=n) for n in (50, 120))
+    assert long[long["rank"] <= 50].item_id.tolist() == short.item_id.tolist()
+    last = long[long.user_id == 7].iloc[-1]
+    assert last.method == "hybrid"
+    assert any(last.item_id in set(sample.recommend(7, method=m, n=120).item_id[50:]) for m in ("covisit", "ease"))
+    assert sample.explain(7, item=int(last.item_id), n=120).score[0] == last.score > 0
+
+
+def test_the_hybrid_adds_up_its_members_shares(sample):
+    depth = int(setting(sample, "hybrid_depth"))
     expected = pd.Series(dtype=float)
     for method, fade in {"covisit": 1, "ease": 1, "content": 0.7, "popular": 0.7, "trending": 0.7}.items():
         lists = sample.recommend(597, method=method, n=depth)  # three ratings, of the ten that end the fading
         scores = lists[lists.method == method].set_index("item_id").score
         expected = expected.add(setting(sample, f"hybrid_{method}") * fade * scores / scores.max(), fill_value=0)
-    ours = sample.recommend(597, n=n).set_index("item_id").score
-    assert ours.to_dict() == pytest.approx(expected.nlargest(n).to_dict(), rel=1e-5)
-    assert sample.explain(597, item=int(ours.index[-1]), n=n).score[0] == pytest.approx(ours.iloc[-1])
+    ours = sample.recommend(597).set_index("item_id").score
+    assert ours.to_dict() == pytest.approx(expected.nlargest(10).to_dict(), rel=1e-5)
 
 
 def test_predictions_stay_on_the_scale_and_follow_taste(sample):

@@ -1,5 +1,5 @@
 -- The terms that add up to one user's score for one item, largest first: from explain_score(42, 1).
-{# Some methods score only as many items as a list needs, so they look far down. In the hybrid, n can change a score. #}
+{# Some methods score only as many items as a list needs, so they look far down. The hybrid looks as its list did. #}
 {% set length = "coalesce(n, case when method = 'hybrid' then %s else 1000 end)" % var('n') %}
 {{ config(materialized='macro', parameters='for_user, for_item, ' ~ list_options('default_method', {'n': 'null'})) }}
 with {{ request_for_users('[for_user]') }},

@@ -1,4 +1,4 @@
-{# How many candidates each member brings: the same for all lists but long ones, so that they begin alike. #}
+{# How many candidates each member brings: more for a long list, which would otherwise end in the fallback. #}
 {% macro blend_depth() -%}
     case
         when {{ within(option('n'), var('hybrid_long_list')) }} then {{ var('hybrid_depth') }}

@@ -29,6 +29,8 @@ select
     candidates.user_id,
     candidates.item_id,
     weights.name as term,
-    weights.weight * candidates.score / (candidates.highest + 1e-30) as contribution
+    -- A long list's further candidates count for next to nothing, so that it begins as a short one does.
+    weights.weight * candidates.score / (candidates.highest + 1e-30)
+    * case when candidates.rank <= {{ var('hybrid_depth') }} then 1 else 1e-7 end as contribution
 from candidates
 inner join weights on candidates.user_id = weights.user_id and candidates.member = weights.member
