@@ -14,7 +14,7 @@ from recsys_sql import storage
 from recsys_sql.arguments import Entries, Id, entries, listed, named, text
 from recsys_sql.engine import Limits, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError, suggestion
-from recsys_sql.notes import note_no_score, unknown_users
+from recsys_sql.notes import note_audience, note_no_score, unknown_users
 from recsys_sql.questions import RESULT, Questions, T
 from recsys_sql.quoting import literal
 from recsys_sql.settings import SAMPLE, Values
@@ -127,7 +127,10 @@ class Recommender(Questions[T]):
 
     def audience(self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, n: int = 10) -> T:
         """The users to tell about an item."""
-        return self.query(f"from main.audience({self._item(title, item)}{named(method, n=n)})")
+        with plain_errors():
+            self._compute(f"from main.audience({self._item(title, item)}{named(method, n=n)})")
+            note_audience(self.con, RESULT)
+        return self.query(f"from {RESULT}")
 
     def similar_users(self, user: Id, n: int = 10) -> T:
         """The users most like one."""

@@ -65,6 +65,13 @@ def note_fallback(con: Connection, lists: str, method: str, ids: Sequence[str] =
         log.warning(f"{method} found too few items, so {filled:,} of {rows:,} rows come from the fallback: {fallback}.")
 
 
+def note_audience(con: Connection, audience: str) -> None:
+    """Say so if some of the table's users are there only for being active."""
+    [(rows, filled)] = con.execute(f"select count(*), count_if(method = 'most_active') from {audience}").fetchall()
+    if filled:
+        log.warning(f"Too few users lean to this item, so {filled:,} of {rows:,} rows are just the most active ones.")
+
+
 def note_no_score(con: Connection, user: str) -> None:
     if unknown_users(con, [user]):
         log.warning("User %s has no ratings here, so only the fallback scores items. Name it with --method.", user)

@@ -178,3 +178,10 @@ def test_python_takes_titles_ids_and_pandas_floats(sample):
     for mistake in ({"rate": ["Alien=5"]}, {"user": 42, "genre": ["Drama", "Crime"]}, {"user": 42, "colour": "red"}):
         with pytest.raises(recsys_sql.RecsysError):
             sample.recommend(**mistake)
+
+
+def test_an_audience_says_when_it_is_filled_up(own_copy, run):
+    assert "most active" not in run("audience", "--item", 4, "-n", 3).stderr
+    result = run("audience", "--item", 4, "-n", 600, "--format", "csv")
+    filled = (pd.read_csv(io.StringIO(result.stdout)).method == "most_active").sum()
+    assert f"so {filled} of " in result.stderr
