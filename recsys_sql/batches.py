@@ -34,7 +34,8 @@ def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) 
     """Fill `table` with the rows of `sql`, filtered on one range after another of the column in `keys_sql`."""
     [key], keys = con.sql(keys_sql).columns, _sorted(con, keys_sql)
     sliced = f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
-    _fill(con, table, sliced, keys, _Pace(f"{key.partition('_')[0]}s", len(keys), len(keys) // count + 1))
+    size = len(keys) // max(count, threads(con)) + 1
+    _fill(con, table, sliced, keys, _Pace(f"{key.partition('_')[0]}s", len(keys), size))
 
 
 def _sorted(con: Connection, keys_sql: str) -> list[Any]:

@@ -51,7 +51,12 @@ def text_id(cell: str, type_: str) -> str:
     """An id as it was written. A typed 7.0 is 7: pandas makes floats of integers beside a gap."""
     if is_fraction(type_):
         return rf"regexp_replace(nullif({cell}::varchar, 'nan'), '\.0+$', '')"
-    return trimmed(f"replace({cell}::varchar, chr(9), ' ')")
+    tidied = trimmed(f"replace({cell}::varchar, chr(9), ' ')")
+    if type_ != "VARCHAR":
+        return tidied
+    is_ascii = f"strlen({cell}) = length({cell})"  # looking costs a third of trimming
+    is_tidy = f"{is_ascii} and {cell} >= '!' and not suffix({cell}, ' ') and not contains({cell}, chr(9))"
+    return f"if({is_tidy}, {cell}, {tidied})"
 
 
 def text(cell: str, type_: str) -> str:

@@ -1,6 +1,6 @@
 -- Each user's ratings, latest first. One row per user and item.
 {{ config(materialized='table' if var('store_timelines') else 'view', follows_add=true) }}
-{{ config(keys='select user_id from ' ~ ref('user_stats'), slices=slices_of(500000, 24)) }}
+{{ config(keys='select user_id from ' ~ ref('user_stats'), slices=slices_of_users()) }}
 {% set time = 'given.rated_at' if fact('has_times') else 'null::timestamp' %}
 select
     given.user_id,
