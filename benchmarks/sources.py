@@ -44,6 +44,17 @@ def held_out(folder: Path) -> Path:
     return folder.with_suffix(".held_out.parquet")
 
 
+def as_log(folder: Path) -> Path:
+    """The same ratings as a site would log them: in order of time, with text ids, and no catalogue."""
+    log = folder.with_name(f"{folder.name}-log")
+    if not log.exists():
+        (draft := log.with_suffix(".draft")).mkdir(exist_ok=True)
+        texts = "* replace ('u' || md5(userId::varchar)[:10] as userId, 'i' || movieId as movieId)"
+        duckdb.read_csv(folder / "ratings.csv").select(texts).order("timestamp").write_csv(str(draft / "ratings.csv"))
+        draft.rename(log)
+    return log
+
+
 def _hold_out(folder: Path) -> None:
     """Move the latest fifth of some users' ratings out of the folder, and drop their tags of those items."""
     with duckdb.connect() as con:

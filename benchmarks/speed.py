@@ -6,164 +6,42 @@ python benchmarks/speed.py lists memory --ratings 2_000_000
 
 import argparse
 import compileall
-import json
 import logging
 import os
 import platform
-import shutil
 import sys
 import tempfile
 import traceback
 from collections.abc import Callable
 from contextlib import chdir
-from functools import partial
 from importlib.metadata import version
-from math import inf, isnan, nan
+from math import inf, isnan
 from pathlib import Path
 
-import duckdb
 import latency
-import pandas as pd
 import psutil
 import sources
 from generate import SKEWS
-from peers.tuned import ndcg
-from tables import FAILED, VERDICT, Row, duration, figure, show, verdict
-from timing import CLI, Run, in_turns, ours, peer, typical_process
+from races import build, lists, pivot, predict, rules, shapes
+from tables import FAILED, VERDICT, duration, figure, show, verdict
+from timing import CLI, COMPARISON, compared, ours, typical_process
 from workloads import (
     FULL_SIZE,
-    Made,
-    fresh_build,
+    WAYS,
     large,
-    mapped,
     our_lists,
-    peer_lists,
     plain_build,
-    straight_lists,
     textbook,
 )
 
 PACKAGES = ["duckdb", "numpy", "pandas", "implicit", "similaripy", "mlxtend", "scikit-surprise"]
-COMPARISON = ["Work", "Ours", "Against", *VERDICT]
-PEERS = {
-    "implicit_knn": "implicit cosine kNN",
-    "similaripy_knn": "similaripy",
-    "implicit_als": "implicit ALS",
-}
-WAYS = {"straight": straight_lists, "through a file": our_lists}
 OPEN_AND_READ = (
     "import duckdb, sys; duckdb.connect(sys.argv[1], read_only=True).execute('from items limit 1').fetchall()"
 )
 
 
-def compared(work: str, mine: Run | float, other: Run | float, target: str = "") -> Row:
-    """A target of "≥" or ">" bounds how many times as fast we are; any other, how many times as long."""
-    cells = [str(each) if isinstance(each, Run) else duration(each) for each in (mine, other)]
-    mine, other = (each.seconds if isinstance(each, Run) else each for each in (mine, other))
-    if target.startswith(("≥", ">")):
-        return [work, *cells, *verdict(other / mine, target, "{:,.2f}x as fast")]
-    return [work, *cells, *verdict(mine / other, target, "{:,.2f}x as long")]
-
-
 def worst(times: dict[str, float]) -> tuple[str, float]:
     return max(times.items(), key=lambda entry: inf if isnan(entry[1]) else entry[1])
-
-
-def lists(ratings: int) -> None:
-    """From CSV to everyone's top 10: the middle of three rounds, in each of which all take a turn."""
-    folder = large(ratings)
-    turns = {f"{method}, {way}": (work, method) for method in ("covisit", "hybrid") for way, work in WAYS.items()}
-    turns |= {name: (peer_lists, script) for script, name in PEERS.items()}
-    rounds = [{name: work.__wrapped__(folder, by) for name, (work, by) in turns.items()} for _ in range(3)]
-    runs = {name: sorted((each[name] for each in rounds), key=lambda made: made.run.seconds) for name in turns}
-    made = {name: middle for name, (_, middle, _) in runs.items()}
-    hidden = pd.read_parquet(sources.held_out(folder))
-
-    def quality(each: Made) -> str:
-        return f"{ndcg(pd.read_parquet(each.path), hidden):.4f}" if each.run.ok else FAILED
-
-    rows = [
-        [name, middle.run, f"{duration(best.run.seconds)} to {duration(last.run.seconds)}", quality(middle)]
-        for name, (best, middle, last) in runs.items()
-    ]
-    show("From CSV to everyone's top 10", ["By", "Time and peak memory", "Range", "nDCG@10"], rows)
-    targets = [
-        ("covisit", "implicit cosine kNN", "≥ 2"),
-        ("covisit", "similaripy", "> 1"),
-        ("hybrid", "implicit ALS", "≥ 2"),
-    ]
-    rows = [
-        compared(f"{we}, {way}, against {they}", made[f"{we}, {way}"].run, made[they].run, target)
-        for we, they, target in targets
-        for way in WAYS
-    ]
-    show("Everyone's top 10, against the peers", COMPARISON, rows)
-
-
-def build(ratings: int) -> None:
-    """A plain build, and adding to it."""
-    folder = large(ratings)
-    plain = plain_build(folder)
-    both = peer_lists(folder, "implicit_knn").run + peer_lists(folder, "implicit_als").run
-    rows = [compared("build, against implicit's kNN and ALS together", plain.run, both, "≤ 1")]
-    for name, small in sources.real("ml-latest-small").items():
-        mine, als = in_turns(partial(fresh_build, small), partial(peer, "implicit_als", small, "als.parquet"))
-        rows.append(compared(f"build of {name}, against implicit ALS", mine, als, "≤ 3"))
-
-    arrivals = duckdb.read_csv(folder / "ratings.csv").order("hash(userId, movieId)").limit(1000)
-    arrivals.select("* replace (5.5 - rating as rating, epoch(now())::bigint as timestamp)").write_csv("new.csv")
-    added = ours("add", "new.csv", "--db", shutil.copy(plain.path, "added.duckdb")) if plain.run.ok else Run()
-    rows.append(compared("add of 1,000 ratings drawn at random, against a build", added, plain.run, "≥ 20"))
-    show("A plain build: every method and mart", COMPARISON, rows)
-
-
-def pivot(ratings: int) -> None:
-    """One user's textbook lists, against a pandas pivot table."""
-    book = textbook(ratings)
-    mine, pandas, seconds = book.ours.run, book.pandas, nan
-    if mine.ok and pandas.ok:
-        query = f"from item_based.correlations where item_id = {book.reported('anchor')}"
-        [seconds] = latency.in_sql(book.ours.path, {"correlations": query}).values()
-    rows = [
-        compared(f"from CSV to user {book.user}'s user_based and item_based lists", mine, pandas, "≥ 8"),
-        ["its peak memory", "", "", *verdict(mine.gigabytes / pandas.gigabytes, "≤ 0.25")],
-        compared("one item's correlations, against corrwith", seconds, book.reported("corrwith_seconds"), "≥ 50"),
-    ]
-    show("The textbook preset, against a pandas pivot table", COMPARISON, rows)
-
-
-def rules(_: int) -> None:
-    """From baskets to rules, against mlxtend."""
-    cases = {
-        "groceries": ("baskets.csv", ["--baskets"], 0.006, 0.25),
-        "retail": ("transactions.parquet", mapped(sources.RETAIL_PURCHASES), 0.001, 0.1),
-    }
-    rows = []
-    for name, folder in sources.real(*cases).items():
-        file, reading, support, confidence = cases[name]
-        outputs = [f"{name}-ours.parquet", f"{name}-mlxtend.parquet"]
-        thresholds = ["--min-support", support, "--min-confidence", confidence]
-        mine, theirs = in_turns(
-            partial(ours, "from", folder / file, *reading, "rules", *thresholds, "--output", outputs[0]),
-            partial(peer, "mlxtend_rules", folder / file, outputs[1], *thresholds),
-        )
-        counts = " / ".join(f"{len(pd.read_parquet(path)):,}" if Path(path).exists() else FAILED for path in outputs)
-        rows.append([*compared(f"{name}, support {support}, confidence {confidence}", mine, theirs, "≥ 2"), counts])
-    show("From baskets to rules, against mlxtend's FP-growth", [*COMPARISON, "Rules found"], rows)
-
-
-def predict(_: int) -> None:
-    """Five folds of rating prediction, against Surprise."""
-    for name, folder in sources.real("ml-100k").items():
-        folds = ["--method=predict", "--split=random", "--folds=5", "--format=json"]
-        mine, theirs = in_turns(
-            partial(ours, "from", folder, "evaluate", *folds), partial(peer, "surprise_knn", folder)
-        )
-        our_error = json.loads(mine.output)[0]["rmse"] if mine.ok else nan
-        their_error = json.loads(theirs.output)["rmse"] if theirs.ok else nan
-        errors = " / ".join(figure(error, "{:.4f}") for error in (our_error, their_error))
-        row = [*compared(f"{name}, from CSV to 5 folds", mine, theirs, "≥ 5"), errors]
-        show("predict, against Surprise's item kNN with baselines", [*COMPARISON, "RMSE"], [row])
 
 
 def memory(ratings: int) -> None:
@@ -255,7 +133,7 @@ def tenfold(ratings: int) -> None:
     show("Growth of covisit", COMPARISON, [row])
 
 
-DEFAULT = [lists, build, pivot, rules, predict, memory, growth, skew, serving, questions]
+DEFAULT = [lists, shapes, build, pivot, rules, predict, memory, growth, skew, serving, questions]
 SECTIONS = {section.__name__: section for section in [*DEFAULT, fitting, everyone, tenfold]}
 
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from tables import FAILED, duration
+from tables import FAILED, VERDICT, Row, duration, verdict
 
 HERE = Path(__file__).resolve().parent
 CLI = [sys.executable, "-m", "recsys_sql"]
+COMPARISON = ["Work", "Ours", "Against", *VERDICT]
 REPEATS, PATIENCE = 5, 1.5  # a call is repeated that often, or until that many seconds are spent
 
 
@@ -34,6 +35,15 @@ class Run:
 
     def __str__(self) -> str:
         return f"{duration(self.seconds)}, {self.gigabytes:.2f} GB" if self.ok else FAILED
+
+
+def compared(work: str, mine: Run | float, other: Run | float, target: str = "") -> Row:
+    """A target of "≥" or ">" bounds how many times as fast we are; any other, how many times as long."""
+    cells = [str(each) if isinstance(each, Run) else duration(each) for each in (mine, other)]
+    mine, other = (each.seconds if isinstance(each, Run) else each for each in (mine, other))
+    if target.startswith(("≥", ">")):
+        return [work, *cells, *verdict(other / mine, target, "{:,.2f}x as fast")]
+    return [work, *cells, *verdict(mine / other, target, "{:,.2f}x as long")]
 
 
 def process(*command: object) -> Run:

@@ -79,6 +79,9 @@ def straight_lists(folder: Path, method: str, *limits: str) -> Made:
     return Made(ours("from", folder, "recommend", "--all", "--method", method, "--output", lists, *limits), lists)
 
 
+WAYS = {"straight": straight_lists, "through a file": our_lists}
+
+
 @cache
 def peer_lists(folder: Path, script: str) -> Made:
     lists = Path(f"{script}-{folder.name}.parquet")
