@@ -103,5 +103,7 @@ class _TimedPace(_Pace):
     def note(self, count: int, seconds: float) -> None:
         self._quickest = min(self._quickest, seconds)
         wanted = max(_BATCH_SECONDS, 3 * self._quickest)  # a batch has a fixed cost, which must not be most of it
-        self.size = min(_LARGEST_BATCH, int(count * min(8, wanted / seconds)) + 1)
+        fitting = count * wanted / seconds
+        # A costly method scans whole tables for each batch, so it gets up to three times as long.
+        self.size = int(min(_LARGEST_BATCH, 8 * count, max(fitting, min(1000, 3 * fitting)))) + 1
         super().note(count, seconds)

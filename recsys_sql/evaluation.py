@@ -105,8 +105,8 @@ def evaluate(
     once = {}
     if split.folds > 1:  # every fold is cut from the same order
         order = _source(con, plan).sql("shuffled", seed=int(split.seed))
-        con.execute(f"create or replace temp table shuffled as {order}")
-        once = {"shuffled": "temp.shuffled"}
+        con.execute(f"create or replace temp table recsys_shuffled as {order}")
+        once = {"shuffled": "temp.recsys_shuffled"}
     for fold in range(split.folds):
         with trial(con, plan, replace(split, fold=fold), **once) as fitted:
             for method in methods or _possible(con, fitted.builder):
