@@ -18,10 +18,9 @@ from tables import VERDICT, Row, show, verdict
 
 import recsys_sql
 from recsys_sql.api import Recommender
-from recsys_sql.builder import Builder
 from recsys_sql.building import Plan
 from recsys_sql.evaluation import Split
-from recsys_sql.scratch import adopt_staging
+from recsys_sql.scratch import file_builder
 
 HYBRID_TARGETS = {"latest": "≥ 1.05", "time": "≥ 1"}  # by split
 COLLABORATIVE = ["user_based", "item_based", "covisit", "rules", "latent", "ease"]
@@ -39,7 +38,7 @@ def built(source: Path | None, **arguments: Any) -> Iterator[Recommender[pd.Data
 def split_rows(recommender: Recommender[pd.DataFrame], split: str) -> pd.DataFrame:
     """Every rating with the part that `evaluate` puts it in."""
     plan = Plan.recorded(recommender.con)
-    builder = adopt_staging(Builder(recommender.con, plan.project, plan.settings, views=False))
+    builder = file_builder(recommender.con, plan)
     columns = "user_id::bigint as user_id, item_id::bigint as item_id, rating::double as rating, is_hit, part"
     return recommender.query(f"select {columns} from ({Split(split).sql(builder)}) order by all")
 

@@ -1,6 +1,7 @@
 """The one exception users meet."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class RecsysError(Exception):
@@ -12,3 +13,9 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     return "".join(f'Did you mean "{match}"? ' for match in get_close_matches(typed, list(known), n=1))
+
+
+def check_folder(path: Path, option: str) -> None:
+    """That the file which `option` names has a folder to be written in."""
+    if not path.parent.is_dir():
+        raise RecsysError(f"The folder {path.parent} does not exist. Make it, or choose another {option}.")

@@ -13,7 +13,7 @@ from recsys_sql.building import Plan
 from recsys_sql.engine import Connection, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import literal
-from recsys_sql.scratch import SCRATCH, adopt_staging, scratch_builder
+from recsys_sql.scratch import SCRATCH, file_builder, scratch_builder
 from recsys_sql.settings import Values
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class Trial:
 def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps: str) -> Iterator[Trial]:
     """To judge on `part`, train on what comes before it. The test part stays out of a validation too."""
     with scratch_builder(con, plan) as builder:
-        source = _source(con, plan)
+        source = file_builder(con, plan)
         con.execute(f"""
             create or replace temp table hidden as from ({split.sql(source, **swaps)})
             where part in ('test', {literal(part)});
@@ -104,7 +104,7 @@ def evaluate(
     results: dict[tuple[str, float | None], list[Values]] = {}
     once = {}
     if split.folds > 1:  # every fold is cut from the same order
-        order = _source(con, plan).sql("shuffled", seed=int(split.seed))
+        order = file_builder(con, plan).sql("shuffled", seed=int(split.seed))
         con.execute(f"create or replace temp table recsys_shuffled as {order}")
         once = {"shuffled": "temp.recsys_shuffled"}
     for fold in range(split.folds):
@@ -134,11 +134,6 @@ def keep(con: Connection, rows: Sequence[Values]) -> None:
             is not distinct from (new.method, new.split, new.k, new.diversity);
         insert into recsys_meta.evaluation from memory.main.latest
     """)
-
-
-def _source(con: Connection, plan: Plan) -> Builder:
-    """Renders models over all the ratings."""
-    return adopt_staging(Builder(con, plan.project, plan.settings, views=False))
 
 
 def _possible(con: Connection, builder: Builder) -> list[str]:

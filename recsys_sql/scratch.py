@@ -36,6 +36,11 @@ def adopt_staging(builder: Builder) -> Builder:
     return builder
 
 
+def file_builder(con: Connection, plan: Plan) -> Builder:
+    """Renders models over all the file's ratings."""
+    return adopt_staging(Builder(con, plan.project, plan.settings, views=False))
+
+
 def mined_rules(builder: Builder) -> str:
     """The table of association rules, with a warning if they are not complete."""
     rules = builder.need("rules.association_rules").relation

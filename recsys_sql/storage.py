@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 
 from recsys_sql.engine import Connection, Limits, start, value
-from recsys_sql.errors import RecsysError
+from recsys_sql.errors import RecsysError, check_folder
 from recsys_sql.quoting import literal
 
 log = logging.getLogger(__name__)
@@ -65,8 +65,7 @@ def rewrite(path: Path, limits: Limits) -> Iterator[Connection]:
     Copying keeps everything of the analyst's, whatever kind of object it is, and leaves readers undisturbed.
     """
     path = path.resolve()  # a link stays a link
-    if not path.parent.is_dir():
-        raise RecsysError(f"The folder {path.parent} does not exist. Make it, or choose another --db.")
+    check_folder(path, "--db")
     if path.exists():
         _check_writable(path)
     draft = _beside(path, "draft")

@@ -7,7 +7,7 @@ import tomlkit
 
 from recsys_sql.building import Plan
 from recsys_sql.engine import Connection
-from recsys_sql.errors import RecsysError
+from recsys_sql.errors import RecsysError, check_folder
 from recsys_sql.evaluation import Split, Trial, trial
 from recsys_sql.settings import Values
 
@@ -48,8 +48,7 @@ def tune(con: Connection, plan: Plan, method: str, split: Split, k: int) -> tupl
 
 
 def read_config(path: Path) -> tomlkit.TOMLDocument:
-    if not path.parent.is_dir():
-        raise RecsysError(f"The folder {path.parent} does not exist. Make it, or choose another --config.")
+    check_folder(path, "--config")
     try:
         return tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
     except ValueError as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from recsys_sql.engine import Relation
-from recsys_sql.errors import RecsysError
+from recsys_sql.errors import RecsysError, check_folder
 from recsys_sql.quoting import identifier, literal
 
 FORMATS = ("table", "csv", "json")
@@ -31,8 +31,7 @@ def check_output(output: Path | None, inputs: Iterable[Path]) -> None:
         raise RecsysError(f"--output must name a .csv, .json or .parquet file, not {output}.")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise RecsysError(f"{output} is what this command reads. Choose another --output.")
-    if not output.parent.is_dir():
-        raise RecsysError(f"The folder {output.parent} does not exist. Make it, or choose another --output.")
+    check_folder(output, "--output")
 
 
 def show(result: Relation, form: str | None = None, output: Path | None = None) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from recsys_sql.engine import Connection
-from recsys_sql.errors import RecsysError
+from recsys_sql.errors import RecsysError, check_folder
 from recsys_sql.report import comparison, health, lineage, patterns, people
 from recsys_sql.report.overview import Overview
 
@@ -39,8 +39,7 @@ def _check(con: Connection, output: Path) -> None:
     """Before the evaluation, so that nobody waits for an error."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise RecsysError(f"A report is a web page, so {output} will not do. End --output in .html or .htm.")
-    if not output.parent.is_dir():
-        raise RecsysError(f"The folder {output.parent} does not exist. Make it, or choose another --output.")
+    check_folder(output, "--output")
     databases = con.execute("select path from duckdb_databases() where path is not null").fetchall()
     if output.resolve() in (Path(path).resolve() for (path,) in databases):
         raise RecsysError(f"{output} is the database itself. Choose another --output.")
