@@ -2,31 +2,37 @@
 
 import logging
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from math import ceil
 from time import monotonic
 from typing import Any
 
-from recsys_sql.engine import Connection, threads, use_threads, value
+from recsys_sql.engine import Connection, one_thread_a_query, reuse_memory, setting, threads, value
 from recsys_sql.quoting import identifier
 
 log = logging.getLogger(__name__)
 
 RESULTS = "memory.main.batch_results"
 EVERYONE = "select user_id from main.user_stats"
-_BATCH_SECONDS = 0.45
+_BATCH_SECONDS = 0.7
 _LARGEST_BATCH = 4096
 _WORTH_SHARING = 512
+_WORTH_ORDERING = 1500
 _REPORT_SECONDS = 5
 
 
-def in_batches(con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE) -> str:
-    """Run `sql` with getvariable('batch') set to one run of ids after another. Returns the table of results."""
+def in_batches(con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE, *, is_ours: bool = False) -> str:
+    """Run `sql` with getvariable('batch') set to one run of ids after another. Returns the table of results.
+
+    If every model in it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
+    the optimiser does not know the worth of.
+    """
     keys, ratings = _sorted(con, keys_sql), value(con, "select coalesce(sum(n_ratings), 0) + 1 from main.user_stats")
     con.execute("set variable batch = $1", [keys[:1]])
     con.execute(f"create or replace table {RESULTS} as from (\n{sql}\n) limit 0")
     # The first batches are small on large data, where one user may take seconds, and give the estimate.
     size = max(8, min(200_000_000 // ratings, len(keys) // threads(con) + 1, _LARGEST_BATCH))
-    _fill(con, RESULTS, sql, keys, _TimedPace(kind, len(keys), size))
+    _fill(con, RESULTS, sql, keys, _TimedPace(kind, len(keys), size), is_ours=is_ours)
     return RESULTS
 
 
@@ -42,9 +48,10 @@ def _sorted(con: Connection, keys_sql: str) -> list[Any]:
     return [key for (key,) in con.execute(f"{keys_sql} order by 1").fetchall()]
 
 
-def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace") -> None:
+def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace", *, is_ours: bool = False) -> None:
     """A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
     not to prepare for splitting."""
+    reuse_memory(con)
     workers = threads(con)
     idle = [con.cursor() for _ in range(workers)]
     for cursor in idle:
@@ -58,10 +65,11 @@ def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace")
 
     running: dict[Future[tuple[int, float]], Connection] = {}
     taken = 0
-    with ThreadPoolExecutor(workers) as pool:
+    with one_thread_a_query(con), ExitStack() as settings, ThreadPoolExecutor(workers) as pool:
         try:
-            use_threads(con, 1)
             while taken < len(keys) or running:
+                if is_ours and pace.size >= _WORTH_ORDERING:
+                    settings.enter_context(setting(con, "disabled_optimizers", "join_order,build_side_probe_side"))
                 # Towards the end the threads share what is left, rather than wait for one large batch.
                 size = min(pace.size, max(_WORTH_SHARING, (len(keys) - taken) // workers + 1))
                 while idle and (batch := keys[taken : taken + size]):
@@ -74,8 +82,6 @@ def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace")
         finally:
             for cursor in running.values():
                 cursor.interrupt()
-            wait(running)
-            use_threads(con, workers)
 
 
 class _Pace:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from recsys_sql.batches import EVERYONE, in_batches, in_slices
-from recsys_sql.engine import Connection, plain_message, records, threads
+from recsys_sql.engine import Connection, plain_message, records, reuse_memory, threads
 from recsys_sql.errors import RecsysError
 from recsys_sql.project import Model, Project
 from recsys_sql.rendering import ModelError, Renderer
@@ -162,6 +162,10 @@ class Builder(BaseBuilder):
         """Without `views`, they are inlined where needed rather than created. Only a build in memory may
         `replace`: in a user's file, whatever has a model's name is not ours."""
         self.con, self._views, self._verb = con, views, "create or replace" if replace else "create"
+        sizes = con.execute("select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'").fetchall()
+        self._is_large = any(size >= _MANY_RATINGS for (size,) in sizes)
+        if self._is_large:
+            reuse_memory(con)
         super().__init__(project, settings)
 
     def records(self, sql: str) -> list[Values]:
@@ -186,11 +190,6 @@ class Builder(BaseBuilder):
         self._create(built, "from fitted")
         self.con.unregister("fitted")
 
-    @cached_property
-    def _is_large(self) -> bool:
-        sizes = "select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'"
-        return any(size >= _MANY_RATINGS for (size,) in self.con.execute(sizes).fetchall())
-
     def _announce(self, built: Built) -> None:
         if built.kind == "table" and self._is_large:
             log.info("  %s", built.model.name)
@@ -199,7 +198,8 @@ class Builder(BaseBuilder):
         schema, name = built.config.get("schema", built.model.schema), built.model.path.stem
         built.relation = f"{schema}.{name}"
         if kind := built.config.get("batches"):
-            sql = f"from {in_batches(self.con, sql, kind, built.config.get('keys', EVERYONE))} order by 1, 2"
+            keys = built.config.get("keys", EVERYONE)
+            sql = f"from {in_batches(self.con, sql, kind, keys, is_ours=not self.project.own_folder)} order by 1, 2"
         if built.kind == "table" and (slices := int(built.config.get("slices", 1))) > 1:
             self._execute(built, f"from (\n{sql}\n) limit 0")
             in_slices(self.con, built.relation, sql, built.config["keys"], slices)

@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 
 from recsys_sql.errors import RecsysError
+from recsys_sql.quoting import literal
 
 Connection = duckdb.DuckDBPyConnection
 Relation = duckdb.DuckDBPyRelation
@@ -34,9 +35,13 @@ def start(limits: Limits, spill_to: Path | None = None) -> Connection:
         weakref.finalize(con, shutil.rmtree, spill_to, ignore_errors=True)
     con.execute("set temp_directory = $1", [str(spill_to)])
     con.execute("set enable_progress_bar = false")  # it would print among the results
-    con.execute("set block_allocator_memory = '25%'")  # reuse freed blocks: fresh ones from the system are slow
     use_threads(con, threads(con))
     return con
+
+
+def reuse_memory(con: Connection) -> None:
+    """Keep freed blocks for the next query, as fresh pages are slow. A short command would only pay for the set-up."""
+    con.execute("set block_allocator_memory = '25%'")
 
 
 def threads(con: Connection) -> int:
@@ -49,6 +54,27 @@ def use_threads(con: Connection, count: int) -> None:
     three. So it is told of a third, as one of the caller's, which it never starts."""
     spare = int(count == 2)
     con.execute(f"set external_threads = 1; set threads = {count + spare}; set external_threads = {1 + spare}")
+
+
+@contextmanager
+def one_thread_a_query(con: Connection) -> Iterator[None]:
+    """For callers that run queries side by side. Like most settings, it holds for all the database's connections."""
+    count = threads(con)
+    use_threads(con, 1)
+    try:
+        yield
+    finally:
+        use_threads(con, count)
+
+
+@contextmanager
+def setting(con: Connection, name: str, given: object) -> Iterator[None]:
+    before = value(con, f"select current_setting('{name}')")
+    con.execute(f"set {name} = {literal(given)}")
+    try:
+        yield
+    finally:
+        con.execute(f"set {name} = {literal(before)}")
 
 
 def records(con: Connection, sql: str) -> list[dict[str, Any]]:

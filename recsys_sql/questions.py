@@ -51,9 +51,10 @@ class Questions(ABC, Generic[T]):
             asked = ids(user if users is None else users)
             if all:
                 from recsys_sql.batches import in_batches
+                from recsys_sql.meta import recorded_folder
 
                 batch = f"from {self._ready('recommend_many')}(getvariable('batch'){shaping})"
-                lists = in_batches(self.con, batch, "users")
+                lists = in_batches(self.con, batch, "users", is_ours=not recorded_folder(self.con))
             elif rate is not None:
                 self._matched(entries(rate))
                 lists = self._compute(f"from {self._ready('recommend_for')}({literal(entries(rate))}{shaping})")

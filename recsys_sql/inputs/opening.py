@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
+from recsys_sql.engine import setting
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import baskets, files, layouts, roles
 from recsys_sql.inputs.lines import TextFile
@@ -64,8 +65,8 @@ def opened(con: duckdb.DuckDBPyConnection, sources: Sources) -> Iterator[dict[st
         if not tables:
             raise RecsysError("Nothing to read. Name a folder or a .zip, or use --ratings FILE.")
         roles.check_mapping(sources.columns, {kind: table.names for kind, table in tables.items()})
-        stack.enter_context(_setting(con, "TimeZone", "UTC"))
-        stack.enter_context(_setting(con, "preserve_insertion_order", True))
+        stack.enter_context(setting(con, "TimeZone", "UTC"))
+        stack.enter_context(setting(con, "preserve_insertion_order", True))
         yield tables
 
 
@@ -110,13 +111,3 @@ def _frame(con: duckdb.DuckDBPyConnection, kind: str, frame: DataFrame, stack: E
     con.register(view, frame.reset_index() if indexed else frame)
     stack.callback(con.unregister, view)
     return from_query(con, f"the {kind} DataFrame", f"from {view}")
-
-
-@contextmanager
-def _setting(con: duckdb.DuckDBPyConnection, name: str, value: object) -> Iterator[None]:
-    [(before,)] = con.execute(f"select current_setting('{name}')").fetchall()
-    con.execute(f"set {name} = {literal(value)}")
-    try:
-        yield
-    finally:
-        con.execute(f"set {name} = {literal(before)}")

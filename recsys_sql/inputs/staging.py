@@ -67,7 +67,7 @@ class Stager:
         if self.table.quick is None or self.kind == "items":  # a catalogue's repeats need line numbers
             return None
         rows = cells.with_casts(self.table.quick, self.table.types)
-        integer_roles = set(_ID_ROLES)
+        integer_roles = set(_ID_ROLES) - ({"item"} if self.sources.baskets else set())  # baskets mostly hold names
         with suppress(duckdb.InvalidInputException, times.AmbiguousTimeError):
             fields = self._fields(rows)
             while True:

@@ -44,19 +44,17 @@
     where rated.item_id is null
 {%- endmacro %}
 
-{# The sum of each open item's terms. `per` names one list: the user, and in the hybrid the member too. #}
-{% macro scores_from(terms, per='user_id') -%}
-    with summed as (
-        select
-            {{ per }},
-            item_id,
-            sum(contribution) as score
-        from {{ terms }}
-        group by {{ per }}, item_id
-    )
+{% macro sums_of(terms) -%}
+    select
+        user_id,
+        item_id,
+        sum(contribution) as score
+    from {{ terms }}
+    group by user_id, item_id
+{%- endmacro %}
 
-    {{ still_open('summed') }}
-        and (summed.score >= 0 or {{ var('keep_negative_scores') }})
+{% macro counts_as_score(score) -%}
+    ({{ score }} >= 0 or {{ var('keep_negative_scores') }})
 {%- endmacro %}
 
 {# The rows of `relation` that belong to `users`. #}

@@ -54,28 +54,23 @@ found as (
     group by all
 ),
 
-guessed as (
+guesses as (
     select
-        found.*,
+        found.entry,
         arg_max(
             {{ label('spellings') }},
             ({{ resemblance('found.title_key', 'spellings.title_key') }}, -spellings.popularity_rank)
-        ) filter (where spellings.item_id is not null) as guess
-    from found
-    -- The equality makes it a hash join, in which an entry that matched meets no title.
-    left join {{ ref('title_keys') }} as spellings
-        on
-            nullif(found.is_title and found.n_matches = 0, false) = (spellings.looseness > 0)
-            and {{ resemblance('found.title_key', 'spellings.title_key') }} > 0
-    group by all
+        ) as guess
+    from {{ ref('title_keys') }} as spellings
+    -- The equality makes it a hash join, which reads no title if every entry matched.
+    inner join found on (spellings.looseness > 0) = found.is_title
+    where found.n_matches = 0 and found.is_title and {{ resemblance('found.title_key', 'spellings.title_key') }} > 0
+    group by found.entry
 ),
 
 checked as (
     select
         entry,
-        item_id,
-        rating,
-        rated_at,
         nullif(concat_ws(
             chr(10),
             case
@@ -94,7 +89,8 @@ checked as (
             {{ off_scale('shown', 'rating') }},
             case when entry = 1 then {{ misnamed_rating(given('entries')) }} end
         ), '') as problem
-    from guessed
+    from found
+    left join guesses using (entry)
 )
 
 select
@@ -108,4 +104,4 @@ select
     case when {{ fact('has_stars') }} then coalesce(rating, {{ fact('highest') | literal }}) end as rating,
     case when {{ fact('has_stars') }} then null else rating end as quantity,
     rated_at
-from checked
+from found
