@@ -187,7 +187,7 @@ class Recommender(Questions[T]):
 
     def add(self, ratings: Any = None, *, user: Id | None = None, rate: Entries | None = None, **reading: Any) -> None:
         """Take new or changed ratings: from a file or DataFrame, or one user's entries."""
-        from recsys_sql import building
+        from recsys_sql import adding
         from recsys_sql.inputs import Sources
 
         if (ratings is None) == (rate is None) or (rate is None) != (user is None):
@@ -202,7 +202,7 @@ class Recommender(Questions[T]):
                 typed = f"select {literal(text(user))} as user_id, * from main.match_ratings({literal(entries(rate))})"
                 self.con.sql(typed).write_parquet(str(ratings))
             with self._reopened():
-                building.add(self.path, Sources(ratings=ratings, **reading), self._limits)
+                adding.add(self.path, Sources(ratings=ratings, **reading), self._limits)
 
     def build(self, source: str | Path | None = None, **arguments: Any) -> None:
         """As `recsys_sql.build`, into this file."""

@@ -21,17 +21,19 @@ _WORTH_ORDERING = 1500
 _REPORT_SECONDS = 5
 
 
-def in_batches(con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE, *, is_ours: bool = False) -> str:
+def in_batches(
+    con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE, *, is_ours: bool = False, first: int = 8
+) -> str:
     """Run `sql` with getvariable('batch') set to one run of ids after another. Returns the table of results.
 
     If every model in it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
-    the optimiser does not know the worth of.
+    the optimiser does not know the worth of. On large data, where one user may take seconds, the `first` batches are
+    small and give the estimate.
     """
     keys, ratings = _sorted(con, keys_sql), value(con, "select coalesce(sum(n_ratings), 0) + 1 from main.user_stats")
     con.execute("set variable batch = $1", [keys[:1]])
     con.execute(f"create or replace table {RESULTS} as from (\n{sql}\n) limit 0")
-    # The first batches are small on large data, where one user may take seconds, and give the estimate.
-    size = max(8, min(200_000_000 // ratings, len(keys) // threads(con) + 1, _LARGEST_BATCH))
+    size = max(8, min(max(first, 200_000_000 // ratings), len(keys) // threads(con) + 1, _LARGEST_BATCH))
     _fill(con, RESULTS, sql, keys, _TimedPace(kind, len(keys), size), is_ours=is_ours)
     return RESULTS
 

@@ -1,4 +1,4 @@
-"""The two writes that change what a file answers: build and add."""
+"""The build: from data and a plan to every model in a file."""
 
 import logging
 import shlex
@@ -9,13 +9,11 @@ from time import monotonic
 
 from recsys_sql import inputs, meta, storage, summary
 from recsys_sql.api import DEFAULT_FILE
-from recsys_sql.batches import in_batches
 from recsys_sql.builder import Builder
 from recsys_sql.engine import Connection, Limits, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources
 from recsys_sql.project import Project
-from recsys_sql.quoting import literal
 from recsys_sql.settings import CONFIG_FILE, Values, read_toml, resolve
 
 log = logging.getLogger(__name__)
@@ -102,21 +100,11 @@ def build(path: Path, sources: Sources | None, plan: Plan, limits: Limits) -> No
     log.info("Next: %s", shlex.join(["recsys-sql", "recommend", "--user", user, *other_file]))
 
 
-def add(path: Path, sources: Sources, limits: Limits) -> None:
-    with storage.rewrite(path, limits) as con:
-        meta.claim(con, inputs.TABLES, was_built=True)
-        columns_changed = inputs.append(con, sources)
-        _check_arrivals(con)
-        if columns_changed:
-            log.info("The new rows change a column's type or add one, so the models are built again.")
-            plan = Plan.recorded(con)
-            meta.drop_models(con)
-            _run_models(con, plan)
-        else:
-            _refresh_users(con)
-        receipt = summary.of_add(con)
-    for line in receipt:
-        log.info(line)
+def rebuild(con: Connection) -> None:
+    """Run the models again as they were last run."""
+    plan = Plan.recorded(con)
+    meta.drop_models(con)
+    _run_models(con, plan)
 
 
 def _run_models(con: Connection, plan: Plan) -> Builder:
@@ -148,29 +136,3 @@ def _run_models(con: Connection, plan: Plan) -> Builder:
     meta.record(builder, plan.select)
     meta.comment(builder)
     return builder
-
-
-def _check_arrivals(con: Connection) -> None:
-    found = con.execute("""
-        from recsys_staging.off_scale_ratings('arrivals')
-        union all
-        select format('Item {} of user {} has no rating, and this data has stars.', item_id, user_id)
-        from arrivals, recsys_staging.facts
-        where has_stars and rating is null
-        limit 20
-    """)
-    problems = [problem for (problem,) in found.fetchall()]
-    if problems:
-        raise RecsysError("\n".join([*problems, "Nothing was added."]))
-
-
-def _refresh_users(con: Connection) -> None:
-    """Recompute the arriving users' rows in each table that follows add. No model is fitted again."""
-    arrived = "select distinct user_id from arrivals"
-    users = literal([user for (user,) in con.execute(arrived).fetchall()])
-    for relation, sql in meta.following_add(con):
-        rows = f"from (\n{sql}\n) where list_contains({users}, user_id)"
-        if "getvariable('batch')" in sql:
-            rows = f"from {in_batches(con, sql, 'users', arrived)} order by 1, 2"
-        con.execute(f"delete from {relation} where list_contains({users}, user_id)")
-        con.execute(f"insert into {relation} {rows}")

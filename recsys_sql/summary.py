@@ -1,18 +1,21 @@
 """What a build or an add tells the user about their data."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from recsys_sql import meta
-from recsys_sql.builder import Builder
 from recsys_sql.engine import Connection, records
 from recsys_sql.settings import CONFIG_FILE, Values
+
+if TYPE_CHECKING:
+    from recsys_sql.builder import Builder
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def of_data(builder: Builder, *, is_kept: bool = True) -> list[str]:
+def of_data(builder: "Builder", *, is_kept: bool = True) -> list[str]:
     """What became of the rows read. Unless the tables are kept, the first rejects are shown."""
     builder.need("items")
     builder.need("user_stats")
@@ -38,7 +41,7 @@ def of_data(builder: Builder, *, is_kept: bool = True) -> list[str]:
     return lines
 
 
-def notices(builder: Builder) -> list[str]:
+def notices(builder: "Builder") -> list[str]:
     """What the models named notices have to say, on the data and on the methods served."""
     models = builder.project.models
     names = filter(models.__contains__, ["notices", *(f"{method}.notices" for method in builder.roster.served)])

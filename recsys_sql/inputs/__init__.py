@@ -68,12 +68,8 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         if changed := raw.types(con, "recsys_raw.ratings") != before:
             raw.conform(con, "recsys_raw.added")
             raw.describe(con)
-        con.execute(f"""
-            update temp.arrivals set rated_at = greatest(now()::timestamp, latest)
-            from (select max(rated_at) as latest from {_EVERYTHING})
-            where rated_at is null and latest is not null;
-            insert into recsys_raw.added from temp.arrivals
-        """)
+        _date_the_undated(con)
+        con.execute("insert into recsys_raw.added from temp.arrivals")
         _record(con, "added", tables["ratings"].name, staged)
     return changed
 
@@ -102,6 +98,16 @@ def _keep_starless(con: DuckDBPyConnection) -> None:
         update temp.arrivals set quantity = coalesce(quantity, rating), rating = null
         where not exists (from recsys_raw.ratings where rating is not null)
     """)
+
+
+def _date_the_undated(con: DuckDBPyConnection) -> None:
+    """Among ratings with times, one without is the latest."""
+    if raw.has(con, "temp.arrivals", "rated_at is null"):
+        con.execute(f"""
+            update temp.arrivals set rated_at = greatest(now()::timestamp, latest)
+            from (select max(rated_at) as latest from {_EVERYTHING})
+            where rated_at is null and latest is not null
+        """)
 
 
 def _number_on(con: DuckDBPyConnection) -> None:

@@ -105,7 +105,7 @@ def settle_ids(con: duckdb.DuckDBPyConnection, also: Sequence[str] = ()) -> None
             if column in COLUMNS.get(name.removeprefix("recsys_raw."), _RATINGS)
         }
         is_text = f"{column} is not null and ({cells.survives_as_integer(column)}) is not true"
-        texts = (_has(con, name, is_text) for name, type_ in holders.items() if type_ == "VARCHAR")
+        texts = (has(con, name, is_text) for name, type_ in holders.items() if type_ == "VARCHAR")
         settled = "VARCHAR" if any(texts) else "BIGINT"
         for name, type_ in holders.items():
             if type_ != settled:
@@ -118,7 +118,7 @@ def conform(con: duckdb.DuckDBPyConnection, table: str) -> None:
     filled = {}
     for name, type_ in types(con, table).items():
         column, other = identifier(name), wanted.get(name.lower())
-        if not _has(con, table, f"{column} is not null"):
+        if not has(con, table, f"{column} is not null"):
             continue
         filled[name.lower()] = column
         common = "DOUBLE" if {type_, other} == {"BIGINT", "DOUBLE"} else "VARCHAR"
@@ -140,5 +140,5 @@ def create(con: duckdb.DuckDBPyConnection, table: str, query: str) -> int:
     return int(count)
 
 
-def _has(con: duckdb.DuckDBPyConnection, table: str, condition: str) -> bool:
+def has(con: duckdb.DuckDBPyConnection, table: str, condition: str) -> bool:
     return bool(con.execute(f"select 1 from {table} where {condition} limit 1").fetchall())

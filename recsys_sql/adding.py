@@ -1,0 +1,56 @@
+"""New ratings into a built file: their users' rows follow, and no model is fitted again."""
+
+import logging
+from pathlib import Path
+
+from recsys_sql import inputs, meta, storage, summary
+from recsys_sql.batches import in_batches
+from recsys_sql.engine import Connection, Limits
+from recsys_sql.errors import RecsysError
+from recsys_sql.inputs import Sources
+from recsys_sql.quoting import literal
+
+log = logging.getLogger(__name__)
+
+
+def add(path: Path, sources: Sources, limits: Limits) -> None:
+    with storage.rewrite(path, limits) as con:
+        meta.claim(con, inputs.TABLES, was_built=True)
+        columns_changed = inputs.append(con, sources)
+        _check_arrivals(con)
+        if columns_changed:
+            from recsys_sql.building import rebuild  # Jinja is slow to import
+
+            log.info("The new rows change a column's type or add one, so the models are built again.")
+            rebuild(con)
+        else:
+            _refresh_users(con)
+        receipt = summary.of_add(con)
+    for line in receipt:
+        log.info(line)
+
+
+def _check_arrivals(con: Connection) -> None:
+    found = con.execute("""
+        from recsys_staging.off_scale_ratings('arrivals')
+        union all
+        select format('Item {} of user {} has no rating, and this data has stars.', item_id, user_id)
+        from arrivals, recsys_staging.facts
+        where has_stars and rating is null
+        limit 20
+    """)
+    problems = [problem for (problem,) in found.fetchall()]
+    if problems:
+        raise RecsysError("\n".join([*problems, "Nothing was added."]))
+
+
+def _refresh_users(con: Connection) -> None:
+    """Recompute the arriving users' rows in each table that follows add."""
+    arrived = "select distinct user_id from arrivals"
+    users = literal([user for (user,) in con.execute(arrived).fetchall()])
+    for relation, sql in meta.following_add(con):
+        rows = f"from (\n{sql}\n) where list_contains({users}, user_id)"
+        if "getvariable('batch')" in sql:
+            rows = f"from {in_batches(con, sql, 'users', arrived, first=512)} order by 1, 2"
+        con.execute(f"delete from {relation} where list_contains({users}, user_id)")
+        con.execute(f"insert into {relation} {rows}")
