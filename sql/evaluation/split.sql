@@ -1,6 +1,6 @@
 -- Which ratings are held out of training. One row per rating.
 {{ config(materialized='ephemeral') }}
-{% set share = given('test_share', 0.2) %}
+{% set share = '%s::double' % given('test_share', 0.2) %}{# Rounding decimals is many times slower. #}
 with placed as (
     select
         user_id,
@@ -16,7 +16,7 @@ with placed as (
         count(*) over () as total
         {%- else %}
         total,
-        (draw_order + total - 1 - round({{ given('fold', 0) * share }} * total)::bigint) % total + 1 as place
+        (draw_order + total - 1 - round({{ given('fold', 0) }} * {{ share }} * total)::bigint) % total + 1 as place
         {%- endif %}
     from {{ ref('shuffled' if given('split') == 'random' else 'ratings') }}
 ),

@@ -12,8 +12,10 @@ from recsys_sql.fitting import Inputs, Table
 def model(inputs: Inputs) -> Table:
     gram = inputs.gram("sessions", rows="session_id", columns="popularity_rank", width=inputs.var("ease_items"))
     penalties = inputs.var("ease_penalty") + inputs.var("ease_popularity_penalty") * np.diag(gram)
-    precision = inv(gram + np.diag(penalties), assume_a="pos")
-    weights = (-precision / np.diag(precision)).astype(np.float32)
+    gram[np.diag_indices_from(gram)] += penalties
+    precision = inv(gram.T, assume_a="pos", overwrite_a=True).T  # symmetric, and turned it needs no copy
+    precision /= -np.diag(precision)
+    weights = precision.astype(np.float32)
     keep = min(inputs.var("ease_neighbours"), len(weights))
     least_kept = np.partition(weights, -keep, axis=1)[:, [-keep]]
     item, other = np.nonzero((weights >= least_kept) & (weights > 1e-7))
