@@ -1,6 +1,6 @@
 -- The items most visited with each item, for their popularity. One row per item and neighbour.
-{# Each slice reads every timeline, which does not pay once only a sample of them counts. #}
-{% set slices = slices_of(8000, 24) if total_ratings() | int <= var('covisit_ratings') else 1 %}
+{# Each slice reads every timeline, while the sample stays the same size: the more ratings, the fewer slices pay. #}
+{% set slices = slices_of(8000, [24, 12000000 // total_ratings() | int] | min) %}
 {{ config(materialized='table', keys='select item_id from ' ~ ref('item_stats'), slices=slices) }}
 with scales as (
     select
