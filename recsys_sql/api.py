@@ -221,7 +221,7 @@ class Recommender(Questions[T]):
     def _serving(self, method: str | None, setting: str) -> str:
         return method or str(value(self.con, f"select {setting} from recsys_meta.build"))
 
-    def _ready(self, model: str) -> str:
+    def _ready(self, model: str, method: str | None = None) -> str:
         return f"main.{model}"
 
     def _rules(self, thresholds: Values) -> str:

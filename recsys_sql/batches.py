@@ -26,7 +26,7 @@ def in_batches(
 ) -> str:
     """Run `sql` with getvariable('batch') set to one run of ids after another. Returns the table of results.
 
-    If every model in it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
+    If all of it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
     the optimiser does not know the worth of. On large data, where one user may take seconds, the `first` batches are
     small and give the estimate.
     """
@@ -66,11 +66,12 @@ def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace",
         return len(batch), monotonic() - began
 
     running: dict[Future[tuple[int, float]], Connection] = {}
-    taken = 0
+    taken, as_written = 0, False
     with one_thread_a_query(con), ExitStack() as settings, ThreadPoolExecutor(workers) as pool:
         try:
             while taken < len(keys) or running:
-                if is_ours and pace.size >= _WORTH_ORDERING:
+                if is_ours and not as_written and pace.size >= _WORTH_ORDERING:
+                    as_written = True
                     settings.enter_context(setting(con, "disabled_optimizers", "join_order,build_side_probe_side"))
                 # Towards the end the threads share what is left, rather than wait for one large batch.
                 size = min(pace.size, max(_WORTH_SHARING, (len(keys) - taken) // workers + 1))

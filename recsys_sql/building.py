@@ -87,6 +87,7 @@ def build(path: Path, sources: Sources | None, plan: Plan, limits: Limits) -> No
         if sources:
             log.info("Loading")
             inputs.load(con, sources)  # before the old models go, since a source may be a query over them
+            inputs.describe(con)
         if was_built:
             meta.drop_models(con)
         builder = _run_models(con, plan)

@@ -53,13 +53,14 @@ class Questions(ABC, Generic[T]):
                 from recsys_sql.batches import in_batches
                 from recsys_sql.meta import recorded_folder
 
-                batch = f"from {self._ready('recommend_many')}(getvariable('batch'){shaping})"
-                lists = in_batches(self.con, batch, "users", is_ours=not recorded_folder(self.con))
+                batch = f"from {self._ready('recommend_many', method)}(getvariable('batch'){shaping})"
+                is_ours = not (recorded_folder(self.con) or options.get("item_filter"))
+                lists = in_batches(self.con, batch, "users", is_ours=is_ours)
             elif rate is not None:
                 self._matched(entries(rate))
-                lists = self._compute(f"from {self._ready('recommend_for')}({literal(entries(rate))}{shaping})")
+                lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(entries(rate))}{shaping})")
             else:
-                lists = self._compute(f"from {self._ready('recommend_many')}({literal(asked)}{shaping})")
+                lists = self._compute(f"from {self._ready('recommend_many', method)}({literal(asked)}{shaping})")
             note_fallback(self.con, lists, method, asked)
             return self._deliver(self.con.sql(f"from {lists} order by user_id, rank"))
 
@@ -70,7 +71,7 @@ class Questions(ABC, Generic[T]):
         with plain_errors():
             method = self._serving(method, "similar_method")
             arguments = f"item_id := {self._item(title, item)}{self._shaping(method, options)}"
-            self._compute(f"from {self._ready('similar_to')}({arguments})")
+            self._compute(f"from {self._ready('similar_to', method)}({arguments})")
             note_fallback(self.con, RESULT, method)
             return self._deliver(self.con.sql(f"from {RESULT}"))
 
@@ -156,8 +157,8 @@ class Questions(ABC, Generic[T]):
         """The method named, else the one in `setting`, which the macros then serve."""
 
     @abstractmethod
-    def _ready(self, model: str) -> str:
-        """The name of a model in schema main, which can then be read."""
+    def _ready(self, model: str, method: str | None = None) -> str:
+        """The name of a model in schema main, which can then be read, and if a macro, list by `method`."""
 
     @abstractmethod
     def _rules(self, thresholds: Values) -> str:

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from recsys_sql import inputs, meta, storage, summary
-from recsys_sql.builder import Builder
+from recsys_sql.builder import Builder, Built
 from recsys_sql.building import Plan
 from recsys_sql.engine import Limits, Relation
 from recsys_sql.questions import Questions, T
+from recsys_sql.quoting import literal
 from recsys_sql.scratch import mined_rules
 from recsys_sql.settings import Values, resolve
 
@@ -25,6 +27,7 @@ class Unsaved(Questions[T]):
         meta.prepare(self.con)
         self._builder = Builder(self.con, plan.project, plan.settings, replace=True)
         self._told: set[str] = set()
+        self._recorded: dict[str, Built] = {}
         self._tell(summary.of_data(self._builder, is_kept=False))
 
     def _serving(self, method: str | None, setting: str) -> str:
@@ -33,15 +36,23 @@ class Unsaved(Questions[T]):
         self._builder.serve(method)
         return method
 
-    def _ready(self, model: str) -> str:
+    def _ready(self, model: str, method: str | None = None) -> str:
         builder = self._builder
-        built = builder.need(model)
-        if built.kind == "macro" and model != "match_ratings":
-            for method in builder.roster.served[:1]:
-                builder.need(f"{method}.recommendations_for")
-        self._tell(summary.notices(builder))
-        meta.record(builder, ())
-        return built.relation
+        needed = [model, f"{method}.recommendations_for"] if method else [model]
+        if self._recorded != builder.built or not builder.built.keys() >= set(needed):
+            for name in needed:
+                builder.need(name)
+            self._tell(summary.notices(builder))
+            meta.record(builder, ())
+            self._recorded = dict(builder.built)
+        return builder.need(model).relation
+
+    def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
+        """Tries the filters that can be wrong before anything is fitted."""
+        shaping = super()._shaping(method, options)
+        if typed := {name: literal(options[name]) for name in ("genre", "item_filter") if options.get(name)}:
+            self.con.execute(self._builder.sql("barred_items", **typed)).fetchall()
+        return shaping
 
     def _rules(self, thresholds: Values) -> str:
         self._builder.change(self._plan(thresholds).settings)

@@ -82,6 +82,14 @@ def test_a_mistake_is_named_and_the_data_stays(run, words, message):
     assert all(path.read_bytes() == (SAMPLE / path.name).read_bytes() for path in Path("data").iterdir())
 
 
+@pytest.mark.parametrize(("wrong", "message"), [({"genre": "Comdy"}, "No item has"), ({"item_filter": "yaer"}, "yaer")])
+def test_a_wrong_filter_is_named_before_anything_is_fitted(wrong, message):
+    with recsys_sql.from_source(SAMPLE) as data:
+        with pytest.raises(recsys_sql.RecsysError, match=message):
+            data.recommend(all=True, method="covisit", **wrong)
+        assert not data.con.sql("from duckdb_tables() where schema_name = 'covisit'").fetchall()
+
+
 def test_what_spills_is_private_and_goes_when_a_scheduler_stops_the_job(tmp_path):
     (temporary := tmp_path / "temporary").mkdir()
     duckdb.sql("copy (select i // 50 as user, hash(i) % 9000 as item from range(4000000) as t(i)) to 'big.csv'")

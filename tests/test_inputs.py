@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import Sources, append, files, load
+from recsys_sql.inputs import Sources, append, describe, files, load
 
 RATINGS = "userId,movieId,rating,timestamp\n2,10,3.5,1000000000\n1,20,4,86400\n"
 MOVIES = 'movieId,title,genres\n10,Amélie (2001),Comedy|Romance\n20,"Matrix, The (1999)",Action\n'
@@ -282,6 +282,7 @@ def test_the_year_comes_only_from_a_year_column(db):
 
 def test_every_table_exists_with_comments(db):
     db.load(items=MOVIES)
+    describe(db.con)
     described = db.con.execute("select table_name from duckdb_tables() where comment is not null order by 1")
     assert " ".join(name for (name,) in described.fetchall()) == "added items ratings rejects sources tags"
     assert db.con.execute("from duckdb_columns() where not internal and comment is null").fetchall() == []

@@ -6,15 +6,17 @@ import pandas as pd
 import pytest
 
 import recsys_sql
-from recsys_sql.engine import Limits, start, threads
-from recsys_sql.settings import SAMPLE
+from recsys_sql import batches
+from recsys_sql.engine import Limits, setting, start, threads, value
+from recsys_sql.settings import ROOT, SAMPLE
 
 SLICED = ["recsys_staging.timelines", "covisit.neighbours", "item_based.neighbours", "predict.neighbours"]
 
 
 def build_with_slices(count, ratings, folder):
     (macros := folder / f"models_{count}" / "macros").mkdir(parents=True)
-    (macros / "slices.sql").write_text(f"{{% macro slices_of(ratings, most) %}}{count}{{% endmacro %}}")
+    heads = ["slices_of(ratings, most)", "slices_of_users()"]
+    (macros / "slices.sql").write_text("".join(f"{{% macro {head} %}}{count}{{% endmacro %}}" for head in heads))
     methods = ["covisit", "item_based", "predict", "rules"]
     recsys_sql.build(ratings=ratings, db=(db := f"file_{count}.duckdb"), select=methods, models=macros.parent)
     with recsys_sql.connect(db) as file:
@@ -69,3 +71,26 @@ def test_ranking_by_sort_key_alone_agrees_with_a_plain_sort(tmp_path):
         expected = terms.merge(file.query("from item_stats")).astype({"contribution": "float32"})
     expected = expected.sort_values(["contribution", "popularity_rank"], ascending=[False, True])
     assert ours.item_id.tolist() == expected.item_id.tolist()
+
+
+@pytest.mark.parametrize("method", ["hybrid", "user_based", "predict"])
+def test_joins_in_the_order_written_give_the_same_lists(sample, monkeypatch, method):
+    asked = {"method": method, "min_year": 1980, "diversity": 0.2}
+    expected = sample.recommend(all=True, **asked)
+    changed = []
+    monkeypatch.setattr(batches, "_WORTH_ORDERING", 1)
+    monkeypatch.setattr(batches, "setting", lambda *given: changed.append(given) or setting(*given))
+    pd.testing.assert_frame_equal(sample.recommend(all=True, **asked), expected, atol=1e-6)
+    sample.recommend(all=True, method="popular", item_filter="year > 1980")
+    assert len(changed) == 1
+    assert value(sample.con, "select current_setting('disabled_optimizers')") == ""
+
+
+@pytest.mark.parametrize(("order", "expected"), [("user_id", 24), ("hash(user_id, item_id)", 6)])
+def test_a_log_gets_fewer_slices_than_input_sorted_by_user(tmp_path, order, expected):
+    (macros := tmp_path / "models" / "macros").mkdir(parents=True)
+    ours = (ROOT / "sql" / "macros" / "slicing.sql").read_text()
+    (macros / "slicing.sql").write_text(ours.replace("total_ratings() | int", "20000000"))
+    rows = duckdb.sql(f"select i // 50 as user_id, i % 997 as item_id from range(500000) as t(i) order by {order}")
+    with recsys_sql.from_source(ratings=rows.df(), models=macros.parent) as data:
+        assert data._builder.need("timelines").config["slices"] == str(expected)

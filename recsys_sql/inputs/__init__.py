@@ -13,11 +13,12 @@ from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import raw, roles
 from recsys_sql.inputs.ids import read_ids
 from recsys_sql.inputs.opening import located, opened
+from recsys_sql.inputs.raw import describe
 from recsys_sql.inputs.sources import Sources
 from recsys_sql.inputs.staging import Staged, Stager
 from recsys_sql.quoting import literal
 
-__all__ = ["TABLES", "Sources", "append", "load", "located", "read_ids"]
+__all__ = ["TABLES", "Sources", "append", "describe", "load", "located", "read_ids"]
 
 TABLES = [f"recsys_raw.{name}" for name in (*raw.COLUMNS, *(f"incoming_{kind}" for kind in roles.ROLES))]
 _EVERYTHING = "(from recsys_raw.ratings union all from recsys_raw.added)"
@@ -47,7 +48,6 @@ def load(con: DuckDBPyConnection, sources: Sources) -> None:
         raw.create_missing(con)
         raw.settle_ids(con)
         raw.conform(con, "recsys_raw.added")
-        raw.describe(con)
 
 
 def append(con: DuckDBPyConnection, sources: Sources) -> bool:

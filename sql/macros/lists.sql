@@ -44,6 +44,15 @@
     where rated.item_id is null
 {%- endmacro %}
 
+{# The sum of each open item's terms. #}
+{% macro scores_from(terms) -%}
+    with summed as (
+        {{ sums_of(terms) }}
+    )
+
+    {{ still_open('summed') }} and {{ counts_as_score('summed.score') }}
+{%- endmacro %}
+
 {% macro sums_of(terms) -%}
     select
         user_id,

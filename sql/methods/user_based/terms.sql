@@ -10,6 +10,6 @@ select
             {{ var('user_based_averaging') }}
         )
     end as contribution
-from {{ ref('user_based.neighbours') }} as neighbours
-inner join {{ ref('timelines') }} as theirs on neighbours.neighbour_id = theirs.user_id
+from {{ ref('timelines') }} as theirs
+inner join {{ ref('user_based.neighbours') }} as neighbours on theirs.user_id = neighbours.neighbour_id
 where {{ within('theirs.age + 1', var('user_based_neighbour_history')) }}
