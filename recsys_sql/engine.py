@@ -29,7 +29,10 @@ class Limits:
 
 def start(limits: Limits, spill_to: Path | None = None) -> Connection:
     """An empty database in memory. Files are attached to it, so results can be kept beside a read-only one."""
-    con = duckdb.connect(config={name: str(limit) for name, limit in vars(limits).items() if limit})
+    try:
+        con = duckdb.connect(config={name: str(limit) for name, limit in vars(limits).items() if limit})
+    except duckdb.ParserException:
+        raise RecsysError(f'--memory-limit takes a size such as 4GB or 500MB, not "{limits.memory_limit}".') from None
     if spill_to is None:
         spill_to = Path(tempfile.mkdtemp(prefix="recsys-sql-"))  # which other users cannot read
         weakref.finalize(con, shutil.rmtree, spill_to, ignore_errors=True)

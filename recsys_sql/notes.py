@@ -65,6 +65,11 @@ def note_fallback(con: Connection, lists: str, method: str, ids: Sequence[str] =
         log.warning(f"{method} found too few items, so {filled:,} of {rows:,} rows come from the fallback: {fallback}.")
 
 
+def note_no_rules(con: Connection, rules: str) -> None:
+    if not value(con, f"select count(*) from {rules}"):
+        log.warning("There are no rules. Lower --min-support or --min-confidence, if any basket has several items.")
+
+
 def note_audience(con: Connection, audience: str) -> None:
     """Say so if some of the table's users are there only for being active."""
     [(rows, filled)] = con.execute(f"select count(*), count_if(method = 'most_active') from {audience}").fetchall()

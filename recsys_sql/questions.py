@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 from recsys_sql.arguments import Entries, Id, entries, ids, listed, named
 from recsys_sql.engine import Connection, Relation, plain_errors
 from recsys_sql.errors import RecsysError
-from recsys_sql.notes import check_boost, check_listed_items, note_fallback, note_matches
+from recsys_sql.notes import check_boost, check_listed_items, note_fallback, note_matches, note_no_rules
 from recsys_sql.quoting import literal
 from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
 
@@ -91,6 +91,7 @@ class Questions(ABC, Generic[T]):
         thresholds = {"rules_min_support": min_support, "rules_min_confidence": min_confidence}
         with plain_errors():
             table = self._rules({name: least for name, least in thresholds.items() if least is not None})
+            note_no_rules(self.con, table)
         wanted = "true"
         if title is not None or item is not None:
             wanted = f"{self._item(title, item)} in (antecedent_id_1, antecedent_id_2, antecedent_id_3)"

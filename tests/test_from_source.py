@@ -39,6 +39,10 @@ def test_thresholds_for_rules_hold_for_one_question_only(data, sample):
     pd.testing.assert_frame_equal(data.recommend(42, method="rules"), sample.recommend(42, method="rules"))
 
 
+def test_no_rules_come_with_a_reason(run):
+    assert "There are no rules" in run("from", SAMPLE, "rules", "--min-support", 0.99).stderr
+
+
 def test_an_evaluation_is_the_files(data, sample):
     asked = {"methods": ["covisit", "predict"], "split": "random", "folds": 2, "settings": {"covisit_window": 9}}
     pd.testing.assert_frame_equal(data.evaluate(**asked), sample.evaluate(**asked))
@@ -71,6 +75,8 @@ def test_options_for_reading_and_settings_may_stand_anywhere(run):
         ("data recommend --users data/tags.csv --output data/tags.csv", "is what this command reads"),
         ("data/movies.csv recommend --only-items data/tags.csv --all --output data/tags.csv", "is what this command"),
         ("data tune --config absent/recsys.toml", "The folder absent does not exist"),
+        ("data rules --memory-limit lots", "--memory-limit takes a size"),
+        ("data rules --memory-limit 500", "--memory-limit takes a size"),
         ("absent rules", "absent does not exist"),
     ],
 )

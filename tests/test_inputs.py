@@ -145,6 +145,20 @@ def test_what_a_spreadsheet_puts_above_baskets_is_no_basket(db, top, milk):
     assert db.rows("ratings", "basket_id, item_id") == [(first, "milk"), (first, "eggs"), (first + 1, "tea")]
 
 
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("1 22  3 \r\n4\r\n", ["1", "22", "3", "4"]),
+        ("whole milk|tea\n7 up\n", ["whole milk", "tea", "7 up"]),
+        ("whole milk\n7 8\n", ["whole milk", "7 8"]),
+        ("a|b|c,7 8\n", ["a|b|c", "7 8"]),
+    ],
+)
+def test_spaces_and_bars_part_items_only_where_nothing_else_does(db, text, items):
+    db.load(text, baskets=True)
+    assert db.rows("ratings", "item_id::varchar") == [(item,) for item in items]
+
+
 def test_numbered_items_are_no_header(db):
     db.load("item1,item2,item3\nitem7\n", baskets=True)
     assert len(db.rated) == 4

@@ -42,6 +42,39 @@ def test_trending_halves_a_like_every_half_life():
         assert ranking(file, "trending").to_dict() == {3: 1, 1: 0.75, 2: 0.5, 4: 0}
 
 
+@pytest.mark.parametrize("half_life", [0, 7])
+def test_a_rating_long_after_the_rest_leaves_what_is_trending(half_life):
+    stray = {"userId": 1, "movieId": 10**6, "rating": 5, "timestamp": RATINGS.timestamp.max() + 9000 * 86400}
+
+    def scores(rows):
+        with recsys_sql.from_source(ratings=rows, settings={"trending_half_life_days": half_life}) as data:
+            return data.recommend(0, method="trending", n=400).set_index("item_id").score
+
+    expected, ours = scores(RATINGS), scores(pd.concat([RATINGS, pd.DataFrame([stray])]))
+    assert expected.max() > 0.9
+    assert ours.to_dict() == pytest.approx(expected.to_dict() | {10**6: 1}, rel=0.002)
+
+
+def test_boosted_items_that_tie_fall_in_one_order_when_diversified():
+    """All are in one genre and equally boosted, and none is rated, so only their ids can order them."""
+    items = pd.DataFrame({"item": range(1, 4001), "genres": "Tea"})
+    items = items.assign(title=[f"T{item}x" for item in items.item], margin=(items.item > 3900).astype(int))
+    ratings = pd.DataFrame({"user": np.arange(3000) // 10, "item": np.arange(3000) * 7 % 500 + 1})
+    with recsys_sql.from_source(ratings=ratings, items=items) as data:
+        lists = data.recommend(all=True, method="popular", boost="margin", boost_weight=5, diversity=0.2)
+    assert set(lists.groupby("user_id").item_id.agg(tuple)) == {tuple(range(3901, 3911))}
+
+
+def test_a_mistyped_genre_gets_the_choices():
+    items = pd.DataFrame({"item": [1, 2], "title": ["A", "B"], "genres": ["Kid's {} toys", "Tea"]})
+    ratings = pd.DataFrame({"user": [1, 2], "item": [1, 2]})
+    for catalogue, advice in ((items, "Choose from Kid's {} toys, Tea."), (None, "This data has no genres.")):
+        with recsys_sql.from_source(ratings=ratings, items=catalogue) as data:
+            with pytest.raises(RecsysError) as error:
+                data.recommend(1, method="popular", genre="Tee")
+            assert str(error.value) == f'No item has the genre "Tee". {advice}'
+
+
 def test_covisit_counts_what_comes_near_in_a_timeline(sample):
     window, backward = int(setting(sample, "covisit_window")), setting(sample, "covisit_backward")
     visits = sample.query("from recsys_staging.timelines where rating > 2")
@@ -191,7 +224,7 @@ def test_a_shopper_is_offered_what_they_keep_buying_once_own_items_are_let_in():
         assert file.recommend("ann").item_id.tolist() == ["bun"]
         assert file.recommend("ann", include_rated=True).item_id[0] == "007"
         assert "007" not in file.recommend("ann", include_rated=True, except_items=["007"]).item_id.values
-        with pytest.raises(recsys_sql.RecsysError, match='"7" where the catalogue has "007"'):
+        with pytest.raises(RecsysError, match='"7" where the catalogue has "007"'):
             file.recommend("ann", include_rated=True, except_items=[7])
 
 

@@ -13,7 +13,7 @@ from recsys_sql.inputs.table import Table, from_rows, read_csv
 
 def table(file: TextFile, scratch: Path) -> Table:
     lines = head_of(file)
-    delimiter = max(",;\t", key="".join(text for _, text in lines).count)
+    delimiter = _delimiter("".join(text for _, text in lines))
     head = list(dropwhile(lambda row: re.fullmatch("sep=.", row[2]), split(iter(lines), delimiter)))
     if not head:
         raise RecsysError(f"{file.name} is empty.")
@@ -32,6 +32,13 @@ def table(file: TextFile, scratch: Path) -> Table:
 
     quick = _unquoted(file.path, delimiter, above) if file.encoding(whole=False) == "utf_8" else None
     return from_rows(file.name, ("basket_id", "item_id"), rows(), scratch, delimiter, quick)
+
+
+def _delimiter(text: str) -> str:
+    """Names hold spaces and at times bars, so those part items only where nothing else does."""
+    if re.fullmatch(r"[\d \r\n]+", text):
+        return " "
+    return max(",;\t", key=text.count) if re.search("[,;\t]", text) or "|" not in text else "|"
 
 
 def _is_header(head: list[Row]) -> bool:

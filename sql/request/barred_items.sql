@@ -1,5 +1,9 @@
 -- The items that a request's filters rule out. One row per item.
 {{ config(materialized='ephemeral') }}
+{% set genres = run_query('select distinct genre from %s order by genre limit 31' % ref('item_genres')) %}
+{% set names = genres | join(', ', attribute='genre') %}
+{% set choices = 'Choose from %s.' % names if genres else 'This data has no genres.' %}
+{% set advice = 'The genres are in item_genres.' if genres | length > 30 else choices %}
 select items.item_id
 from {{ ref('items') }} as items
 inner join {{ ref('item_stats') }} as stats on items.item_id = stats.item_id
@@ -10,7 +14,7 @@ where not coalesce(
         where lower(item_genres.genre) = (
             select coalesce(
                 min(lower(known.genre)),
-                error(format('No item has the genre "{}". The genres are in item_genres.', {{ option('genre') }}))
+                error('No item has the genre "' || {{ option('genre') }} || '". ' || {{ advice | literal }})
             )
             from {{ ref('item_genres') }} as known
             where lower(known.genre) = lower({{ option('genre') }})

@@ -1,5 +1,6 @@
 -- The offers with repeats and boosts lifted, and look-alikes pushed down. One row per user and item.
 {{ config(materialized='ephemeral') }}
+{% set best_first = 'lifted.merit desc, lifted.place, lifted.item_id' %}
 with pool as (
     select *
     from (
@@ -33,10 +34,8 @@ diversified as (
             when {{ option('diversity') }} = 0 then lifted.merit
             else (lifted.merit + 1e-9) * pow(
                 1 - {{ option('diversity') }} * 0.999,
-                row_number() over (partition by lifted.user_id, series.series order by lifted.merit desc, lifted.place)
-                + row_number() over (
-                    partition by lifted.user_id, series.genres order by lifted.merit desc, lifted.place
-                ) / 4
+                row_number() over (partition by lifted.user_id, series.series order by {{ best_first }})
+                + row_number() over (partition by lifted.user_id, series.genres order by {{ best_first }}) / 4
             )
         end as adjusted
     from lifted

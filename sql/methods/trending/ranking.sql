@@ -10,26 +10,40 @@ with hourly as (
     group by hours_ago
 ),
 
-pace as (
-    select coalesce(nullif({{ var('trending_half_life_days') }}, 0) * 24, min(hours_ago) + 1)::double as half_life
+marks as (
+    select
+        min(hours_ago) filter (where later >= total / 100) as hundredth,
+        min(hours_ago) filter (where later >= total / 10) as tenth
     from (
-        select hours_ago
+        select
+            hours_ago,
+            sum(n_ratings) over (order by hours_ago) as later,
+            sum(n_ratings) over () as total
         from hourly
-        qualify sum(n_ratings) over (order by hours_ago) >= sum(n_ratings) over () / 10
-    ) as beyond_the_latest_tenth
+    ) as counted
+),
+
+pace as (
+    select
+        min(hourly.hours_ago) as present,
+        coalesce(
+            nullif({{ var('trending_half_life_days') }}, 0) * 24, min(marks.tenth) - min(hourly.hours_ago) + 1
+        )::double as half_life
+    from hourly
+    cross join marks
+    -- A few ratings long after the rest, such as one added today to old data, do not move the present.
+    where hourly.hours_ago >= marks.hundredth - (marks.tenth - marks.hundredth)
 ),
 
 faded as (
     select
         ratings.item_id,
         sum(pow(
-            0.5,
-            ({{ latest }} - epoch_ms(ratings.rated_at))
-            / 3600000 / pace.half_life
+            0.5, greatest(0, ({{ latest }} - epoch_ms(ratings.rated_at)) / 3600000 - pace.present) / pace.half_life
         )) as recent_likes
     from {{ ref('ratings') }} as ratings
     cross join pace
-    where {{ is_liked('ratings.rating') }}
+    where {{ is_liked('ratings.rating') }} and ratings.rated_at is not null
     group by ratings.item_id
 ),
 
