@@ -49,8 +49,8 @@ def _refresh_users(con: Connection) -> None:
     arrived = "select distinct user_id from arrivals"
     users = literal([user for (user,) in con.execute(arrived).fetchall()])
     for relation, sql in meta.following_add(con):
-        rows = f"from (\n{sql}\n) where list_contains({users}, user_id)"
-        if "getvariable('batch')" in sql:
-            rows = f"from {in_batches(con, sql, 'users', arrived, first=512)} order by 1, 2"
         con.execute(f"delete from {relation} where list_contains({users}, user_id)")
-        con.execute(f"insert into {relation} {rows}")
+        if "getvariable('batch')" in sql:
+            in_batches(con, relation, sql, "users", arrived, first=512)
+        else:
+            con.execute(f"insert into {relation} from (\n{sql}\n) where list_contains({users}, user_id)")

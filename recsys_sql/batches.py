@@ -1,6 +1,7 @@
 """Runs one query a part at a time: small hash tables and sorts are faster, and memory stays flat."""
 
 import logging
+from collections import deque
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from math import ceil
@@ -18,24 +19,37 @@ _BATCH_SECONDS = 0.7
 _LARGEST_BATCH = 4096
 _WORTH_SHARING = 512
 _WORTH_ORDERING = 1500
+_MANY_NEIGHBOURS = 2_000_000
 _REPORT_SECONDS = 5
 
 
+def gathered(con: Connection, sql: str, keys_sql: str = EVERYONE, *, is_ours: bool = False) -> str:
+    """A table in memory, filled `in_batches` of users."""
+    con.execute(f"create or replace table {RESULTS} as {no_rows(con, sql, keys_sql)}")
+    in_batches(con, RESULTS, sql, "users", keys_sql, is_ours=is_ours)
+    return RESULTS
+
+
+def no_rows(con: Connection, sql: str, keys_sql: str) -> str:
+    """A query with the columns of `sql`, which may read getvariable('batch')."""
+    con.execute(f"set variable batch = (select list(#1) from ({keys_sql} limit 1))")
+    return f"from (\n{sql}\n) limit 0"
+
+
 def in_batches(
-    con: Connection, sql: str, kind: str, keys_sql: str = EVERYONE, *, is_ours: bool = False, first: int = 8
-) -> str:
-    """Run `sql` with getvariable('batch') set to one run of ids after another. Returns the table of results.
+    con: Connection, table: str, sql: str, kind: str, keys_sql: str, *, is_ours: bool = False, first: int = 8
+) -> None:
+    """Fill `table` from `sql`, with getvariable('batch') set to one run of ids after another, in order of its first
+    two columns.
 
     If all of it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
     the optimiser does not know the worth of. On large data, where one user may take seconds, the `first` batches are
     small and give the estimate.
     """
     keys, ratings = _sorted(con, keys_sql), value(con, "select coalesce(sum(n_ratings), 0) + 1 from main.user_stats")
-    con.execute("set variable batch = $1", [keys[:1]])
-    con.execute(f"create or replace table {RESULTS} as from (\n{sql}\n) limit 0")
     size = max(8, min(max(first, 200_000_000 // ratings), len(keys) // threads(con) + 1, _LARGEST_BATCH))
-    _fill(con, RESULTS, sql, keys, _TimedPace(kind, len(keys), size), is_ours=is_ours)
-    return RESULTS
+    hindrances = _hindrances(con, kind) if is_ours else ""
+    _fill(con, table, f"from (\n{sql}\n) order by 1, 2", keys, _TimedPace(kind, len(keys), size), hindrances)
 
 
 def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) -> None:
@@ -50,40 +64,48 @@ def _sorted(con: Connection, keys_sql: str) -> list[Any]:
     return [key for (key,) in con.execute(f"{keys_sql} order by 1").fetchall()]
 
 
-def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace", *, is_ours: bool = False) -> None:
+def _hindrances(con: Connection, kind: str) -> str:
+    """The optimisers that a large batch is faster without. Left as written, each batch hashes whole tables of
+    neighbours, which does not pay if those are large, or if it holds one rating for each key, as with items."""
+    most = value(con, "select coalesce(max(estimated_size), 0) from duckdb_tables() where table_name = 'neighbours'")
+    return "join_order,build_side_probe_side" if kind == "users" and most <= _MANY_NEIGHBOURS else "join_order"
+
+
+def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace", hindrances: str = "") -> None:
     """A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
-    not to prepare for splitting."""
+    not to prepare for splitting. Batches are committed in order, so that the table needs no sorting."""
     reuse_memory(con)
-    workers = threads(con)
-    idle = [con.cursor() for _ in range(workers)]
-    for cursor in idle:
-        cursor.execute(f"use {identifier(value(con, 'select current_database()'))}")
+    workers, database = threads(con), identifier(value(con, "select current_database()"))
 
     def run(cursor: Connection, batch: list[Any]) -> tuple[int, float]:
         began = monotonic()
-        cursor.execute("set variable batch = $1", [batch])
+        cursor.execute(f"use {database}; begin").execute("set variable batch = $1", [batch])
         cursor.execute(f"insert into {table}\n{sql}").fetchall()
         return len(batch), monotonic() - began
 
-    running: dict[Future[tuple[int, float]], Connection] = {}
-    taken, as_written = 0, False
-    with one_thread_a_query(con), ExitStack() as settings, ThreadPoolExecutor(workers) as pool:
+    running: set[Future[tuple[int, float]]] = set()
+    uncommitted: deque[tuple[Future[tuple[int, float]], Connection]] = deque()
+    taken = 0
+    with one_thread_a_query(con), ExitStack() as cleanup, ThreadPoolExecutor(workers) as pool:
         try:
-            while taken < len(keys) or running:
-                if is_ours and not as_written and pace.size >= _WORTH_ORDERING:
-                    as_written = True
-                    settings.enter_context(setting(con, "disabled_optimizers", "join_order,build_side_probe_side"))
+            while taken < len(keys) or uncommitted:
+                if hindrances and pace.size >= _WORTH_ORDERING:
+                    cleanup.enter_context(setting(con, "disabled_optimizers", hindrances))
+                    hindrances = ""
                 # Towards the end the threads share what is left, rather than wait for one large batch.
                 size = min(pace.size, max(_WORTH_SHARING, (len(keys) - taken) // workers + 1))
-                while idle and (batch := keys[taken : taken + size]):
-                    cursor = idle.pop()
-                    running[pool.submit(run, cursor, batch)] = cursor
+                while len(running) < workers and (batch := keys[taken : taken + size]):
+                    cursor = cleanup.enter_context(con.cursor())
+                    running.add(task := pool.submit(run, cursor, batch))
+                    uncommitted.append((task, cursor))
                     taken += len(batch)
-                for finished in wait(running, return_when=FIRST_COMPLETED).done:
-                    idle.append(running.pop(finished))
-                    pace.note(*finished.result())
+                while uncommitted and uncommitted[0][0] not in running:
+                    uncommitted.popleft()[1].execute("commit").close()
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                for task in finished:
+                    pace.note(*task.result())
         finally:
-            for cursor in running.values():
+            for _, cursor in uncommitted:
                 cursor.interrupt()
 
 
@@ -111,8 +133,9 @@ class _TimedPace(_Pace):
 
     def note(self, count: int, seconds: float) -> None:
         self._quickest = min(self._quickest, seconds)
-        wanted = max(_BATCH_SECONDS, 3 * self._quickest)  # a batch has a fixed cost, which must not be most of it
-        fitting = count * wanted / seconds
-        # A costly method scans whole tables for each batch, so it gets up to three times as long.
-        self.size = int(min(_LARGEST_BATCH, 8 * count, max(fitting, min(1000, 3 * fitting)))) + 1
+        per_second = count / seconds
+        # A costly method scans whole tables for each batch. Where there are many, they get longer to spread that cost.
+        longer = per_second * max(_BATCH_SECONDS, 3 * self._quickest)
+        longer = min(max(longer, min(1000, 3 * longer)), self._total / 20)
+        self.size = int(min(_LARGEST_BATCH, 8 * count, max(per_second * _BATCH_SECONDS, longer))) + 1
         super().note(count, seconds)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from recsys_sql.batches import EVERYONE, in_batches, in_slices
+from recsys_sql.batches import EVERYONE, in_batches, in_slices, no_rows
 from recsys_sql.engine import Connection, plain_message, records, reuse_memory, threads
 from recsys_sql.errors import RecsysError
 from recsys_sql.project import Model, Project
@@ -197,12 +197,13 @@ class Builder(BaseBuilder):
     def _create(self, built: Built, sql: str) -> None:
         schema, name = built.config.get("schema", built.model.schema), built.model.path.stem
         built.relation = f"{schema}.{name}"
-        if kind := built.config.get("batches"):
-            keys = built.config.get("keys", EVERYONE)
-            sql = f"from {in_batches(self.con, sql, kind, keys, is_ours=not self.project.own_folder)} order by 1, 2"
-        if built.kind == "table" and (slices := int(built.config.get("slices", 1))) > 1:
-            self._execute(built, f"from (\n{sql}\n) limit 0")
-            in_slices(self.con, built.relation, sql, built.config["keys"], slices)
+        keys = built.config.get("keys", EVERYONE)
+        if built.kind == "table" and (kind := built.config.get("batches")):
+            self._execute(built, no_rows(self.con, sql, keys))
+            in_batches(self.con, built.relation, sql, kind, keys, is_ours=not self.project.own_folder)
+        elif built.kind == "table" and (slices := int(built.config.get("slices", 1))) > 1:
+            self._execute(built, no_rows(self.con, sql, keys))
+            in_slices(self.con, built.relation, sql, keys, slices)
         else:
             self._execute(built, sql)
 

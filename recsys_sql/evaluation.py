@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from recsys_sql import meta
-from recsys_sql.batches import in_batches
+from recsys_sql.batches import gathered
 from recsys_sql.builder import Builder
 from recsys_sql.building import Plan
 from recsys_sql.engine import Connection, records, value
@@ -59,7 +59,7 @@ class Trial:
         judged = f"select user_id from ({builder.sql('judged_users', held_out=HELD_OUT)})"
         # A held-out pair is never one of the user's own, so letting those in could only waste rows.
         sql = f"from {call}, n := {int(k)}, diversity := {level}, include_rated := false)"
-        lists = in_batches(builder.con, sql, "users", judged)
+        lists = gathered(builder.con, sql, judged)
         [metrics] = records(builder.con, builder.sql("list_metrics", lists=lists, held_out=HELD_OUT, n=int(k)))
         return {"k": k, "diversity": level, **metrics}
 

@@ -50,19 +50,19 @@ class Questions(ABC, Generic[T]):
             shaping = self._shaping(method, options)
             asked = ids(user if users is None else users)
             if all:
-                from recsys_sql.batches import in_batches
+                from recsys_sql.batches import gathered
                 from recsys_sql.meta import recorded_folder
 
                 batch = f"from {self._ready('recommend_many', method)}(getvariable('batch'){shaping})"
                 is_ours = not (recorded_folder(self.con) or options.get("item_filter"))
-                lists = in_batches(self.con, batch, "users", is_ours=is_ours)
+                lists = gathered(self.con, batch, is_ours=is_ours)
             elif rate is not None:
                 self._matched(entries(rate))
                 lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(entries(rate))}{shaping})")
             else:
                 lists = self._compute(f"from {self._ready('recommend_many', method)}({literal(asked)}{shaping})")
             note_fallback(self.con, lists, method, asked)
-            return self._deliver(self.con.sql(f"from {lists} order by user_id, rank"))
+            return self._deliver(self.con.sql(f"from {lists}" if all else f"from {lists} order by user_id, rank"))
 
     def similar(
         self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, **options: Any

@@ -81,8 +81,6 @@ def rewrite(path: Path, limits: Limits) -> Iterator[Connection]:
             guard.enter_context(closing(_attach(start(limits), path, "read_only")))
         with closing(start(limits, _beside(draft, "tmp"))) as con:
             _attach(con, draft, _NO_LOG if before else f"{_NO_LOG}, {_NEW_FILE}")
-            # Merging half-filled row groups means compressing them again, so each write merges only a few.
-            con.execute("set max_vacuum_tasks = 1")
             is_built(con, path)
             yield con
             con.execute(f"checkpoint {CATALOG}")

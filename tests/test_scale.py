@@ -86,6 +86,35 @@ def test_joins_in_the_order_written_give_the_same_lists(sample, monkeypatch, met
     assert value(sample.con, "select current_setting('disabled_optimizers')") == ""
 
 
+def test_only_users_beside_few_neighbours_have_each_joins_sides_fixed(sample, monkeypatch):
+    assert "build_side" in batches._hindrances(sample.con, "users")
+    assert batches._hindrances(sample.con, "items") == "join_order"
+    monkeypatch.setattr(batches, "_MANY_NEIGHBOURS", 100)
+    assert batches._hindrances(sample.con, "users") == "join_order"
+
+
+def in_small_batches(monkeypatch, value_sql):
+    """200 users, each with two rows, from batches of eight on three threads."""
+    monkeypatch.setattr(batches, "_LARGEST_BATCH", 7)
+    con = start(Limits(threads=3))
+    con.execute("create table user_stats as select 199 - i as user_id, 1 as n_ratings from range(200) as t(i)")
+    sql = f"""
+        select user_id, rank, {value_sql}
+        from (select unnest(list_reverse(getvariable('batch'))) as user_id), (values (2), (1)) as ranks(rank)
+    """
+    return con.sql(f"select user_id, rank from {batches.gathered(con, sql)}").fetchall()
+
+
+def test_batches_land_in_order_however_long_each_takes(monkeypatch):
+    slow_for_some = "(select max(hash(i)) from range(if(getvariable('batch')[1] % 40 = 0, 20000000, 1)) as t(i))"
+    assert in_small_batches(monkeypatch, slow_for_some) == [(user, rank) for user in range(200) for rank in (1, 2)]
+
+
+def test_one_failed_batch_fails_the_whole(monkeypatch):
+    with pytest.raises(duckdb.InvalidInputException, match="user 150"):
+        in_small_batches(monkeypatch, "if(user_id = 150, error('user 150'), 1)")
+
+
 @pytest.mark.parametrize(("order", "expected"), [("user_id", 24), ("hash(user_id, item_id)", 6)])
 def test_a_log_gets_fewer_slices_than_input_sorted_by_user(tmp_path, order, expected):
     (macros := tmp_path / "models" / "macros").mkdir(parents=True)
