@@ -33,6 +33,11 @@ class Inputs:
         """The column-by-column sums of products of that matrix."""
         matrix = self.matrix(model, rows, columns, width)
         turned = matrix.T.tocsr()
+        gram = np.empty((turned.shape[0], turned.shape[0]))
+
+        def fill(at: int) -> None:
+            gram[at : at + 100] = (turned[at : at + 100] @ matrix).toarray()
+
         with ThreadPoolExecutor(self.threads) as pool:
-            bands = pool.map(lambda at: (turned[at : at + 100] @ matrix).toarray(), range(0, turned.shape[0], 100))
-            return np.vstack(list(bands), dtype=np.float64)
+            list(pool.map(fill, range(0, len(gram), 100)))
+        return gram

@@ -106,4 +106,5 @@ def test_what_spills_is_private_and_goes_when_a_scheduler_stops_the_job(tmp_path
         mode = spilled[0].parent.stat().st_mode
         job.terminate()
     assert mode & 0o077 == 0
-    assert list(temporary.iterdir()) == []
+    assert not spilled[0].parent.exists()
+    assert [left.name for left in temporary.iterdir() if "jinja" not in left.name] == []

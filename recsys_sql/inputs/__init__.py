@@ -24,14 +24,15 @@ TABLES = [f"recsys_raw.{name}" for name in (*raw.COLUMNS, *(f"incoming_{kind}" f
 _EVERYTHING = "(from recsys_raw.ratings union all from recsys_raw.added)"
 
 
-def load(con: DuckDBPyConnection, sources: Sources) -> None:
+def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> None:
     """Replace the raw tables; with no ratings among the sources, only those given. Added ratings stay."""
     with opened(con, sources) as tables, ExitStack() as cleanup:
         con.execute("create schema if not exists recsys_raw")
         staged = {}
         for kind, table in tables.items():
             cleanup.callback(con.execute, f"drop table if exists recsys_raw.incoming_{kind}")
-            staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}").run()
+            lean = kind == "ratings" and not is_kept
+            staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}", lean).run()
         raw.create_missing(con)
         if "items" in tables:
             rated = "recsys_raw.incoming_ratings" if "ratings" in tables else "recsys_raw.ratings"
@@ -77,11 +78,11 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
 def _check_spelling(con: DuckDBPyConnection, ratings: str, catalogue: str) -> None:
     """Ids stay as written, so ratings of 1.0 would all miss a catalogue that says 1."""
     pairs = con.execute(f"""
-        select rated.id, listed.item_id
+        select rated.id, listed.item_id::varchar as listed_id
         from (select distinct item_id::varchar as id from (from {ratings} limit 10000)) as rated
         inner join recsys_raw.incoming_items as listed
             on try_cast(rated.id as hugeint) = try_cast(listed.item_id as hugeint)
-        order by rated.id = listed.item_id desc, rated.id
+        order by rated.id = listed_id desc, rated.id
         limit 1
     """).fetchall()
     for rated, listed in pairs:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import duckdb
 
+from recsys_sql.engine import value
 from recsys_sql.inputs import cells
 from recsys_sql.quoting import identifier, literal
 
@@ -138,6 +139,15 @@ def create(con: duckdb.DuckDBPyConnection, table: str, query: str) -> int:
     temporary = "temp" * table.startswith("temp.")
     [(count,)] = con.execute(f"create or replace {temporary} table {table} as {query}").fetchall()
     return int(count)
+
+
+def create_lean(con: duckdb.DuckDBPyConnection, table: str, query: str, absent: Sequence[str]) -> int:
+    """As `create`, but the `absent` columns are generated as NULL: in memory, stored ones take room like any value."""
+    columns = [
+        f"{identifier(name)} {type_}{' as (null)' * (name in absent)}" for name, type_ in types(con, query).items()
+    ]
+    con.execute(f"create or replace table {table} ({', '.join(columns)})")
+    return int(value(con, f"insert into {table} select * exclude ({', '.join(absent)}) from ({query})"))
 
 
 def has(con: duckdb.DuckDBPyConnection, table: str, condition: str) -> bool:

@@ -41,10 +41,13 @@ class _Field:
 
 
 class Stager:
-    """Reads `table`, an input of some kind, into the new table `target`."""
+    """Reads `table`, an input of some kind, into the new table `target`. A `lean` one cannot be added to."""
 
-    def __init__(self, con: duckdb.DuckDBPyConnection, kind: str, table: Table, sources: Sources, target: str):
-        self.con, self.kind, self.table, self.sources, self.target = con, kind, table, sources, target
+    def __init__(
+        self, con: duckdb.DuckDBPyConnection, kind: str, table: Table, sources: Sources, target: str, lean: bool = False
+    ):
+        self.con, self.kind, self.table, self.sources = con, kind, table, sources
+        self.target, self.lean = target, lean
         self.positions = roles.assign(kind, table.name, table.names, sources.columns)
         self.extras = extras.select(table, self.positions.values(), raw.COLUMNS[kind])
 
@@ -64,7 +67,7 @@ class Stager:
 
     def _quickly(self) -> Staged | None:
         """One pass that stops at the first fault. Ids are integers until one proves otherwise."""
-        if self.table.quick is None or self.kind == "items":  # a catalogue's repeats need line numbers
+        if self.table.quick is None:
             return None
         rows = cells.with_casts(self.table.quick, self.table.types)
         integer_roles = set(_ID_ROLES) - ({"item"} if self.sources.baskets else set())  # baskets mostly hold names
@@ -73,12 +76,17 @@ class Stager:
             while True:
                 try:
                     loaded = self._create({f.role: self._checked(f, integer_roles) for f in fields}, rows)
-                    return Staged(loaded, loaded)
+                    return None if self._has_repeats() else Staged(loaded, loaded)
                 except duckdb.InvalidInputException as error:
                     if not (text_id := re.search(r"Error: text id: (\w+)$", str(error))):
                         raise
                     integer_roles.remove(text_id[1])
         return None
+
+    def _has_repeats(self) -> bool:
+        """A catalogue's repeated items are judged row by row, which takes line numbers."""
+        repeated = f"(select count(*) as n from {self.target} group by item_id)"
+        return self.kind == "items" and raw.has(self.con, repeated, "n > 1")
 
     def _checked(self, field: _Field, integer_roles: set[str]) -> str:
         """The field's value, or an error. Each test is reached only by rows that fail the cheaper ones."""
@@ -194,4 +202,8 @@ class Stager:
             for role, column in roles.ROLES[self.kind].items()
         }
         columns = ", ".join(f"{sql} as {identifier(name)}" for name, sql in (standard | self.extras).items())
-        return raw.create(self.con, self.target, f"select {columns} from {rows}")
+        query = f"select {columns} from {rows}"
+        absent = [column for role, column in roles.ROLES[self.kind].items() if role not in values]
+        if self.lean and absent:
+            return raw.create_lean(self.con, self.target, query, absent)
+        return raw.create(self.con, self.target, query)

@@ -1,7 +1,10 @@
-{# A title as it is matched: without case, accents, spaces or punctuation, unless that is all it has. #}
+{#
+    A title as it is matched: without case, accents, spaces or punctuation, unless that is all it has.
+    The pattern names what goes, since one that names all letters takes twice as long to compile.
+#}
 {% macro title_key(text) -%}
     coalesce(
-        nullif(regexp_replace(replace(lower(strip_accents({{ text }})), '&', 'and'), '[^\pL\pN]', '', 'g'), ''),
+        nullif(regexp_replace(replace(lower(strip_accents({{ text }})), '&', 'and'), '[\pP\pS\pZ\pC]', '', 'g'), ''),
         {{ text }}
     )
 {%- endmacro %}

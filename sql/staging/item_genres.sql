@@ -4,9 +4,10 @@ with split as (
     select
         item_id,
         -- Where bars separate the genres, a comma is part of a name.
-        regexp_split_to_array(
-            genres, case when bool_or(contains(genres, '|')) over () then '\|' else '[,;]' end
-        ) as names
+        case
+            when (select bool_or(contains(genres, '|')) from recsys_raw.items) then string_split(genres, '|')
+            else string_split(replace(genres, ';', ','), ',')
+        end as names
     from recsys_raw.items
 ),
 

@@ -17,6 +17,6 @@ def model(inputs: Inputs) -> Table:
     precision /= -np.diag(precision)
     weights = precision.astype(np.float32)
     keep = min(inputs.var("ease_neighbours"), len(weights))
-    least_kept = np.partition(weights, -keep, axis=1)[:, [-keep]]
+    least_kept = np.array([[np.partition(row, -keep)[-keep]] for row in weights])
     item, other = np.nonzero((weights >= least_kept) & (weights > 1e-7))
     return {"popularity_rank": item + 1, "other_rank": other + 1, "weight": weights[item, other]}
