@@ -5,12 +5,14 @@ from pathlib import Path
 
 from recsys_sql import inputs, meta, storage, summary
 from recsys_sql.batches import in_batches
-from recsys_sql.engine import Connection, Limits
+from recsys_sql.engine import Connection, Limits, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources
 from recsys_sql.quoting import literal
 
 log = logging.getLogger(__name__)
+
+_BYTES_PER_UNMERGED_ADD = 25_000_000
 
 
 def add(path: Path, sources: Sources, limits: Limits) -> None:
@@ -25,9 +27,18 @@ def add(path: Path, sources: Sources, limits: Limits) -> None:
             rebuild(con)
         else:
             _refresh_users(con)
+        _merge_now_and_then(con, path.stat().st_size)
         receipt = summary.of_add(con)
     for line in receipt:
         log.info(line)
+
+
+def _merge_now_and_then(con: Connection, size: int) -> None:
+    """Each add leaves small row groups, half a megabyte in all. A large file can wait for many, as merging them
+    means compressing their neighbours again."""
+    adds = value(con, "select count(*) from recsys_raw.sources where kind = 'added'")
+    is_due = adds % (size // _BYTES_PER_UNMERGED_ADD + 1) == 0
+    con.execute("reset max_vacuum_tasks" if is_due else "set max_vacuum_tasks = 0")
 
 
 def _check_arrivals(con: Connection) -> None:

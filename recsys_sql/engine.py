@@ -38,7 +38,7 @@ def start(limits: Limits, spill_to: Path | None = None) -> Connection:
         weakref.finalize(con, shutil.rmtree, spill_to, ignore_errors=True)
     con.execute("set temp_directory = $1", [str(spill_to)])
     con.execute("set enable_progress_bar = false")  # it would print among the results
-    con.execute("set max_vacuum_tasks = 1")  # merging the half-filled row groups that slices leave copies them all
+    con.execute("set max_vacuum_tasks = 0")  # merging the half-filled row groups that slices leave copies them all
     use_threads(con, threads(con))
     return con
 

@@ -81,6 +81,7 @@ def rewrite(path: Path, limits: Limits) -> Iterator[Connection]:
             guard.enter_context(closing(_attach(start(limits), path, "read_only")))
         with closing(start(limits, _beside(draft, "tmp"))) as con:
             _attach(con, draft, _NO_LOG if before else f"{_NO_LOG}, {_NEW_FILE}")
+            con.execute("set max_vacuum_tasks = 1")  # a few merges, or a file that is written often would keep growing
             is_built(con, path)
             yield con
             con.execute(f"checkpoint {CATALOG}")

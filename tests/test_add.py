@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import recsys_sql
+from recsys_sql import adding
 from recsys_sql.errors import RecsysError
 
 LIST = "select user_id, rank, item_id, score, method, reason from {} order by user_id, rank"
@@ -178,3 +179,14 @@ def test_there_is_nothing_to_add_to_before_a_build():
     with pytest.raises(RecsysError, match="no database"):
         add(saved("user,item\n1,1\n"))
     assert not Path("recsys.duckdb").exists()
+
+
+def test_a_large_file_merges_row_groups_now_and_then(small, monkeypatch):
+    monkeypatch.setattr(adding, "_BYTES_PER_UNMERGED_ADD", small.stat().st_size // 4)
+    counts = []
+    for user in range(1001, 1009):
+        add(user=user, rate={"Alien": 5})
+        counts += rows("select count(distinct row_group_id) from pragma_storage_info('recommendations')")[0]
+    assert counts[0] < counts[2]
+    assert min(counts[3:]) <= counts[0]
+    assert all(items(mart(user)) == items(macro(user)) for user in (42, 1001, 1004))
