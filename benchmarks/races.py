@@ -67,13 +67,16 @@ def lists(ratings: int) -> None:
 
 
 def shapes(ratings: int) -> None:
-    """Everyone's top 10 from other data: a small real set, and a log in order of time with text ids."""
+    """Everyone's top 10 from other data: smaller sets, and a log in order of time with text ids."""
     rows, log = [], sources.as_log(large(ratings))
+    middling = {name: sources.as_ratings(folder) for name, folder in sources.real("retail").items()}
+    middling[f"{ratings // 10:,} synthetic"] = large(ratings // 10)
     for method, script in {"covisit": "implicit_knn", "hybrid": "implicit_als"}.items():
         against = f"{method}, against {PEERS[script]}"
+        everyone = ["recommend", "--all", "--method", method, "--output=small.parquet"]
         for name, small in sources.real("ml-latest-small").items():
             command, python, theirs = in_turns(
-                partial(ours, "from", small, "recommend", "--all", "--method", method, "--output=small.parquet"),
+                partial(ours, "from", small, *everyone),
                 partial(process, sys.executable, "-c", LISTS_IN_PYTHON, small, method),
                 partial(peer, script, small, "small.parquet"),
             )
@@ -81,6 +84,12 @@ def shapes(ratings: int) -> None:
                 compared(f"{name}: {against}", command, theirs),
                 compared(f"{name}, in Python: {against}", python, theirs),
             ]
+        for name, folder in middling.items():
+            mine, theirs = in_turns(
+                partial(ours, "from", folder, *everyone),
+                partial(peer, script, folder, "small.parquet"),
+            )
+            rows.append(compared(f"{name}: {against}", mine, theirs))
         rows.append(compared(f"a log: {against}", straight_lists(log, method).run, peer_lists(log, script).run))
     show("Everyone's top 10 from other data, straight", COMPARISON, rows)
 

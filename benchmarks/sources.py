@@ -55,6 +55,16 @@ def as_log(folder: Path) -> Path:
     return log
 
 
+def as_ratings(retail: Path) -> Path:
+    """The retail purchases as the ratings.csv that the peers read."""
+    if not (folder := CACHE / "retail-ratings").exists():
+        (draft := folder.with_suffix(".draft")).mkdir(parents=True, exist_ok=True)
+        columns = "{user} as userId, {item} as movieId, {time} as timestamp".format_map(RETAIL_PURCHASES)
+        duckdb.read_parquet(str(retail / "transactions.parquet")).select(columns).write_csv(str(draft / "ratings.csv"))
+        draft.rename(folder)
+    return folder
+
+
 def _hold_out(folder: Path) -> None:
     """Move the latest fifth of some users' ratings out of the folder, and drop their tags of those items."""
     with duckdb.connect() as con:
