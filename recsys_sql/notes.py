@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Mapping, Sequence
 
-from recsys_sql.engine import Connection, value
+import duckdb
+
+from recsys_sql.engine import Connection, plain_message, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import identifier, literal
 
@@ -39,6 +41,22 @@ def check_boost(con: Connection, column: str) -> None:
     has_words = f"select count({identifier(column)}) > count(try_cast({identifier(column)} as double)) from main.items"
     if column.lower() not in types or value(con, has_words):
         raise RecsysError(f'boost needs a column of numbers in items, not "{column}". Choose from {", ".join(usable)}.')
+
+
+def check_item_filter(con: Connection, condition: str) -> None:
+    passing = f"from main.items inner join main.item_stats as stats using (item_id) where {condition}"
+    try:
+        con.execute(f"describe from query({literal(passing)})")
+    except duckdb.ProgrammingError as error:
+        raise RecsysError(
+            f"--where takes a SQL condition on items, with text in 'single quotes'. "
+            f"{plain_message(error).splitlines()[0]}\nThe columns are {', '.join(con.sql('from main.items').columns)}."
+        ) from None
+
+
+def note_no_years(con: Connection) -> None:
+    if not value(con, "select count(year) from main.items"):
+        log.warning("No item has a year, so none passes --min-year or --max-year.")
 
 
 def note_matches(con: Connection, entries: Sequence[Mapping[str, object]]) -> list[object]:

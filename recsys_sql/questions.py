@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
+from recsys_sql import notes
 from recsys_sql.arguments import Entries, Id, entries, ids, listed, named
 from recsys_sql.engine import Connection, Relation, plain_errors
 from recsys_sql.errors import RecsysError
-from recsys_sql.notes import check_boost, check_listed_items, note_fallback, note_matches, note_no_rules
 from recsys_sql.quoting import literal
 from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
 
@@ -61,7 +61,7 @@ class Questions(ABC, Generic[T]):
                 lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(entries(rate))}{shaping})")
             else:
                 lists = self._compute(f"from {self._ready('recommend_many', method)}({literal(asked)}{shaping})")
-            note_fallback(self.con, lists, method, asked)
+            notes.note_fallback(self.con, lists, method, asked)
             return self._deliver(self.con.sql(f"from {lists}" if all else f"from {lists} order by user_id, rank"))
 
     def similar(
@@ -72,7 +72,7 @@ class Questions(ABC, Generic[T]):
             method = self._serving(method, "similar_method")
             arguments = f"item_id := {self._item(title, item)}{self._shaping(method, options)}"
             self._compute(f"from {self._ready('similar_to', method)}({arguments})")
-            note_fallback(self.con, RESULT, method)
+            notes.note_fallback(self.con, RESULT, method)
             return self._deliver(self.con.sql(f"from {RESULT}"))
 
     def rules(
@@ -91,7 +91,7 @@ class Questions(ABC, Generic[T]):
         thresholds = {"rules_min_support": min_support, "rules_min_confidence": min_confidence}
         with plain_errors():
             table = self._rules({name: least for name, least in thresholds.items() if least is not None})
-            note_no_rules(self.con, table)
+            notes.note_no_rules(self.con, table)
         wanted = "true"
         if title is not None or item is not None:
             wanted = f"{self._item(title, item)} in (antecedent_id_1, antecedent_id_2, antecedent_id_3)"
@@ -187,9 +187,13 @@ class Questions(ABC, Generic[T]):
     def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
         for name, option in OPTIONS.items():
             if option.type == "ids" and options.get(name) is not None:
-                check_listed_items(self.con, name, ids(options[name]))
+                notes.check_listed_items(self.con, name, ids(options[name]))
         if isinstance(boost := options.get("boost"), str) and boost:
-            check_boost(self.con, boost)
+            notes.check_boost(self.con, boost)
+        if isinstance(condition := options.get("item_filter"), str) and condition:
+            notes.check_item_filter(self.con, condition)
+        if options.get("min_year") or options.get("max_year"):
+            notes.note_no_years(self.con)
         return named(method, **options)
 
     def _item(self, title: Id | None, item: Id | None) -> str:
@@ -202,4 +206,4 @@ class Questions(ABC, Generic[T]):
     def _matched(self, typed: Sequence[Mapping[str, object]]) -> list[object]:
         with plain_errors():
             self._ready("match_ratings")
-            return note_matches(self.con, typed)
+            return notes.note_matches(self.con, typed)

@@ -49,6 +49,7 @@ class Unsaved(Questions[T]):
 
     def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
         """Tries the filters that can be wrong before anything is fitted."""
+        self._builder.need("item_stats")
         shaping = super()._shaping(method, options)
         if typed := {name: literal(options[name]) for name in ("genre", "item_filter") if options.get(name)}:
             self.con.execute(self._builder.sql("barred_items", **typed)).fetchall()

@@ -43,6 +43,16 @@ def test_no_rules_come_with_a_reason(run):
     assert "There are no rules" in run("from", SAMPLE, "rules", "--min-support", 0.99).stderr
 
 
+def test_a_year_filter_on_data_without_years_says_so(run):
+    Path("orders.csv").write_text("user,item\nann,tea\nann,milk\nbo,tea\n")
+    assert "No item has a year" in run("from", "orders.csv", "recommend", "--all", "--min-year", 2000).stderr
+
+
+@pytest.mark.parametrize("words", ["-h", "build -h", "from -h", "from data rules -h"])
+def test_h_asks_for_help(run, words):
+    assert run(*words.split()).stdout.startswith("Usage:")
+
+
 def test_an_evaluation_is_the_files(data, sample):
     asked = {"methods": ["covisit", "predict"], "split": "random", "folds": 2, "settings": {"covisit_window": 9}}
     pd.testing.assert_frame_equal(data.evaluate(**asked), sample.evaluate(**asked))

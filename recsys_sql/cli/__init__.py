@@ -43,7 +43,11 @@ class _Commands(click.Group):
             raise click.ClickException(harmless(str(error), keep="\n")) from None
 
 
-@click.group(cls=_Commands, commands=[*writing.COMMANDS, *asking.COMMANDS, *inspecting.COMMANDS, straight.from_])
+@click.group(
+    cls=_Commands,
+    commands=[*writing.COMMANDS, *asking.COMMANDS, *inspecting.COMMANDS, straight.from_],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="recsys-sql")
 def main() -> None:
     """From CSVs to recommendations, in SQL, in a DuckDB file.

@@ -40,7 +40,7 @@ def from_(
     context = click.get_current_context()
     source, *rest = words or [""]
     command = next((word for word in rest if word in _JOBS), None)
-    if command is None and "--help" in words:
+    if command is None and set(context.help_option_names) & set(words):
         click.echo(context.get_help())
         return
     if command is None or source.startswith("-"):
