@@ -46,8 +46,8 @@ def check_boost(con: Connection, column: str) -> None:
 def check_item_filter(con: Connection, condition: str) -> None:
     passing = f"from main.items inner join main.item_stats as stats using (item_id) where {condition}"
     try:
-        con.execute(f"describe from query({literal(passing)})")
-    except duckdb.ProgrammingError as error:
+        value(con, f"select count(*) from query({literal(passing)})")
+    except (duckdb.ProgrammingError, duckdb.DataError) as error:
         raise RecsysError(
             f"--where takes a SQL condition on items, with text in 'single quotes'. "
             f"{plain_message(error).splitlines()[0]}\nThe columns are {', '.join(con.sql('from main.items').columns)}."

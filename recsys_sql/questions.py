@@ -190,7 +190,7 @@ class Questions(ABC, Generic[T]):
                 notes.check_listed_items(self.con, name, ids(options[name]))
         if isinstance(boost := options.get("boost"), str) and boost:
             notes.check_boost(self.con, boost)
-        if isinstance(condition := options.get("item_filter"), str) and condition:
+        if isinstance(condition := options.get("item_filter"), str):
             notes.check_item_filter(self.con, condition)
         if options.get("min_year") or options.get("max_year"):
             notes.note_no_years(self.con)

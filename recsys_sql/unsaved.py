@@ -51,8 +51,8 @@ class Unsaved(Questions[T]):
         """Tries the filters that can be wrong before anything is fitted."""
         self._builder.need("item_stats")
         shaping = super()._shaping(method, options)
-        if typed := {name: literal(options[name]) for name in ("genre", "item_filter") if options.get(name)}:
-            self.con.execute(self._builder.sql("barred_items", **typed)).fetchall()
+        if genre := options.get("genre"):
+            self.con.execute(self._builder.sql("barred_items", genre=literal(genre))).fetchall()
         return shaping
 
     def _rules(self, thresholds: Values) -> str:

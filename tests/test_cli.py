@@ -86,6 +86,8 @@ def test_an_unknown_user_is_told_about_the_fallback(own_copy, run, user):
         (["recommend", "--user", 1, "--genre", "Komedy"], 'genre "Komedy"'),
         (["recommend", "--user", 1, "--where", "price < 3"], "price"),
         (["recommend", "--user", 1, "--where", 'title = "Alien"'], "in 'single quotes'"),
+        (["recommend", "--user", 1, "--where", "title"], "takes a SQL condition"),
+        (["recommend", "--user", 1, "--where", ""], "takes a SQL condition"),
         (["recommend", "--user", 1, "--where", "year >"], "The columns are item_id, title, year"),
         (["recommend", "--user", 1, "--boost", "hype"], "hype"),
         (["recommend", "--user", 1, "--diversity", 2], "from 0 to 1"),

@@ -152,6 +152,7 @@ def test_what_a_spreadsheet_puts_above_baskets_is_no_basket(db, top, milk):
         ("whole milk|tea\n7 up\n", ["whole milk", "tea", "7 up"]),
         ("whole milk\n7 8\n", ["whole milk", "7 8"]),
         ("a|b|c,7 8\n", ["a|b|c", "7 8"]),
+        ("nuts, salted|a\nb|c\nd|e\n", ["nuts, salted", "a", "b", "c", "d", "e"]),
     ],
 )
 def test_spaces_and_bars_part_items_only_where_nothing_else_does(db, text, items):

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pytest
 
 import recsys_sql
@@ -101,13 +102,17 @@ def test_a_folder_of_parquet_with_text_ids_repeats_and_no_stars_gives_the_same_l
             from '{SAMPLE}/ratings.csv' where userId < 200
         ) to 'orders' (format parquet, per_thread_output)
     """)
-    common = ["--map", "user=buyer", "--select", "covisit"]
+    genres = [repr(["Kids' Corner", "Toys, Games"]), repr([{"id": 1, "name": "War"}]), "[Drama, War]", "War; Crime"]
+    pd.DataFrame({"sku": ["01", "02", "03", "04"], "genres": genres}).to_parquet("items.parquet")
+    common = ["--items", "items.parquet", "--map", "user=buyer", "--select", "covisit"]
     [part] = Path("orders").iterdir()
     assert run("build", "--ratings", part, *common).exit_code == 0
     folder = run("build", "--engine", "spark", "--ratings", "orders", *common).stdout.strip()
     with recsys_sql.connect() as file:
         lists = Path(folder, "recommendations_covisit")
         assert_alike(file, everyone(file, "covisit"), lists, key="user_id, rank")
+        assert len(file.query("from item_genres")) == 7
+        assert_alike(file, "from item_genres", Path(folder, "item_genres"), key="item_id, genre")
 
 
 def test_the_printed_sql_runs_in_order_without_the_wrapper(spark, run, sample, sample_file, tmp_path):

@@ -1,5 +1,7 @@
 """Titles, genres, scales and times, on data small enough to check by eye."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -181,3 +183,24 @@ def test_a_price_with_a_thousands_mark_is_a_number(tmp_path, catalogue, prices):
     (tmp_path / "items.csv").write_text(catalogue)
     with build({"user": [1], "item": [1]}, "items.csv") as file:
         assert file.query("select price from items").price.tolist() == prices
+
+
+@pytest.mark.parametrize("write", [repr, json.dumps, lambda names: repr([{"id": 7, "name": n} for n in names])])
+def test_genres_saved_as_lists_are_read_as_lists(write):
+    genres = [["Children's", "Toys, Games"], ["Drama"], []]
+    items = pd.DataFrame({"item_id": [1, 2, 3], "genres": map(write, genres)})
+    with build({"user_id": [1], "item_id": [1]}, items) as file:
+        assert file.con.execute("select genres from items").fetchall() == [
+            ("Children's|Toys, Games",),
+            ("Drama",),
+            (None,),
+        ]
+
+
+def test_a_title_is_found_before_those_that_only_fold_to_it():
+    titles = ["C", "バン", "C++", "パン", "Straße", "Ο Θίασος"]
+    items = pd.DataFrame({"item_id": range(1, 7), "title": titles})
+    with build({"user_id": [1, 1], "item_id": [1, 2]}, items) as file:
+        assert [file.search(title, n=1).title[0] for title in titles] == titles
+        shouted = file.query("from match_ratings([{title: 'STRASSE'}, {title: 'Ο ΘΊΑΣΟΣ'}])")
+        assert sorted(shouted.item_id) == [5, 6]

@@ -35,10 +35,12 @@ def table(file: TextFile, scratch: Path) -> Table:
 
 
 def _delimiter(text: str) -> str:
-    """Names hold spaces and at times bars, so those part items only where nothing else does."""
+    """Names hold spaces and at times bars, so spaces part only numbers, and bars must stand in far more lines."""
     if re.fullmatch(r"[\d \r\n]+", text):
         return " "
-    return max(",;\t", key=text.count) if re.search("[,;\t]", text) or "|" not in text else "|"
+    usual = max(",;\t", key=text.count)
+    with_usual, with_bars = (sum(mark in line for line in text.splitlines()) for mark in (usual, "|"))
+    return "|" if with_bars > 2 * with_usual else usual
 
 
 def _is_header(head: list[Row]) -> bool:

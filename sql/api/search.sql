@@ -2,8 +2,9 @@
 {{ config(materialized='macro', parameters='text, n := 10') }}
 with typed as (
     select
-        {{ title_key(without_article("regexp_replace(trim(text::varchar), %s, '')" % year_at_end())) }}
-            as title_key
+        name,
+        {{ title_key(without_article('name')) }} as title_key
+    from (select regexp_replace(trim(text::varchar), {{ year_at_end() }}, '') as name)
 ),
 
 fits as (
@@ -28,5 +29,5 @@ inner join {{ ref('items') }} as items on fits.item_id = items.item_id
 inner join {{ ref('item_stats') }} as stats on fits.item_id = stats.item_id
 -- Likely typos are offered only when nothing holds the text itself.
 where fits.fit > 0 and (fits.fit > 1 or (select max(best.fit) from fits as best) <= 1)
-order by fits.fit desc, stats.popularity_rank
+order by fits.fit desc, lower(items.title) <> (select lower(typed.name) from typed), stats.popularity_rank
 limit n

@@ -3,8 +3,9 @@
     The pattern names what goes, since one that names all letters takes twice as long to compile.
 #}
 {% macro title_key(text) -%}
+    {%- set folded = "replace(replace(lower(strip_accents(%s)), 'ς', 'σ'), 'ß', 'ss')" % text -%}
     coalesce(
-        nullif(regexp_replace(replace(lower(strip_accents({{ text }})), '&', 'and'), '[\pP\pS\pZ\pC]', '', 'g'), ''),
+        nullif(regexp_replace(replace({{ folded }}, '&', 'and'), '[\pP\pS\pZ\pC]', '', 'g'), ''),
         {{ text }}
     )
 {%- endmacro %}

@@ -3,8 +3,13 @@
 with split as (
     select
         item_id,
-        -- Where bars separate the genres, a comma is part of a name.
         case
+            -- A list as JSON or pandas writes it: of objects that have a name, or of the names.
+            when left(genres, 2) = '[{' then regexp_extract_all(genres, '["'']name["'']: ?["''](.*?)["''][,}]', 1)
+            when genres like '[%]' and not contains(genres, '|') then string_split(
+                regexp_replace(genres, '[\[, ]+(?:"([^"]*)"|''([^'']*)''|([^,\]]*))\s*\]?', '\1\2\3|', 'g'), '|'
+            )
+            -- Where bars separate the genres, a comma is part of a name.
             when (select bool_or(contains(genres, '|')) from recsys_raw.items) then string_split(genres, '|')
             else string_split(replace(genres, ';', ','), ',')
         end as names
