@@ -67,6 +67,11 @@ class Plan:
     def marts_methods(self) -> list[str]:
         return [self.settings["default_method"], self.settings["similar_method"]]
 
+    @property
+    def wanted(self) -> list[str]:
+        """The methods to serve; none for all."""
+        return self.methods or (self.marts_methods if self.select else [])
+
     def departures(self) -> Values:
         """What a recsys.toml must say to give this plan."""
         folder = {"models": str(self.project.own_folder)} if self.project.own_folder else {}
@@ -120,7 +125,7 @@ def _run_models(con: Connection, plan: Plan) -> Builder:
     def group(name: str) -> list[str]:
         return [model.name for model in project.models.values() if model.group == name]
 
-    builder.roster.select(plan.methods or (plan.marts_methods if plan.select else []))
+    builder.roster.select(plan.wanted)
     run("staging", *group("staging"))
     for method in builder.roster.served:
         run(

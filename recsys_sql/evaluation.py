@@ -109,7 +109,7 @@ def evaluate(
         once = {"shuffled": "temp.recsys_shuffled"}
     for fold in range(split.folds):
         with trial(con, plan, replace(split, fold=fold), **once) as fitted:
-            for method in methods or _possible(con, fitted.builder):
+            for method in methods or _possible(plan, fitted.builder):
                 log.info("Evaluating %s%s", method, f", fold {fold + 1}" if split.folds > 1 else "")
                 if method == "predict":
                     results.setdefault((method, None), []).append(fitted.ratings())
@@ -136,10 +136,9 @@ def keep(con: Connection, rows: Sequence[Values]) -> None:
     """)
 
 
-def _possible(con: Connection, builder: Builder) -> list[str]:
-    """The file's methods, less any whose input was all held out."""
-    served = con.execute("select method from recsys_meta.methods").fetchall()
-    return [method for (method,) in served if builder.roster.is_possible(method)]
+def _possible(plan: Plan, builder: Builder) -> list[str]:
+    """The methods that the plan builds, less any whose input was all held out."""
+    return builder.roster.with_fallbacks([name for name in plan.wanted if builder.roster.is_possible(name)])
 
 
 def _mean(folds: Sequence[Values]) -> Values:

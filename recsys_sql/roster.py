@@ -15,14 +15,17 @@ class Roster:
         self.served: list[str] = []
 
     def select(self, names: Sequence[str]) -> None:
-        """Serve these methods and their fallbacks; with no names, every method that has its input."""
+        self.served = self.with_fallbacks(names)
+
+    def with_fallbacks(self, names: Sequence[str]) -> list[str]:
+        """These methods and their fallbacks; with no names, every method that has its input."""
         for name in names:
             if name not in self._methods:
                 raise RecsysError(self._unknown(name))
             if not self.is_possible(name):
                 raise RecsysError(self.why_not(name))
         wanted = list(names) or [name for name in self._methods if self.is_possible(name)]
-        self.served = list(dict.fromkeys(wanted + [self.fallback_of(self._methods[name]) for name in wanted]))
+        return list(dict.fromkeys(wanted + [self.fallback_of(self._methods[name]) for name in wanted]))
 
     def is_possible(self, name: str) -> bool:
         if name not in self._possible:

@@ -58,6 +58,14 @@ def test_an_evaluation_is_the_files(data, sample):
     pd.testing.assert_frame_equal(data.evaluate(**asked), sample.evaluate(**asked))
 
 
+def test_with_no_method_named_all_that_the_data_allows_are_evaluated():
+    with recsys_sql.from_source(ratings=pd.read_csv(SAMPLE / "ratings.csv").head(3000).drop(columns="rating")) as data:
+        data.recommend(1, method="covisit")
+        evaluated = set(data.evaluate().method)
+    assert evaluated > {"hybrid", "ease", "covisit", "trending", "user_based"}
+    assert not evaluated & {"predict", "content"}
+
+
 def test_the_command_lists_everyone_and_writes_only_its_output(run, sample):
     result = run("from", SAMPLE, "recommend", "--all", "-n", 20, "--output", "lists.csv")
     assert "24,199 loaded" in result.stderr
