@@ -6,7 +6,7 @@ select
     item_id,
     '{{ method.name }}' as method,
     {{ 'term' if is_item else 'null' }}::{{ fact('item_id_type') }} as rated_id,
-    {{ 'null' if is_item else 'term' }}::varchar as phrase,
+    {{ 'null::varchar' if is_item else 'term' }} as phrase,  -- Made text by its readers, for the few rows they keep.
     {{ method.reason | literal }} as wording,
     contribution
 from {{ ref(method.name ~ '.terms') }}

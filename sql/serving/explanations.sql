@@ -7,7 +7,9 @@ select
     case
         when evidence.rated_id is not null
             then concat({{ label('items') }}, ', rated ' || printf('%g', history.rating))
-        else coalesce(replace({{ method.label | literal }}, '{}', evidence.phrase), {{ method.otherwise | literal }})
+        else coalesce(
+            replace({{ method.label | literal }}, '{}', evidence.phrase::varchar), {{ method.otherwise | literal }}
+        )
     end as term,
     evidence.contribution
 from {{ ref(method.name ~ '.evidence') }} as evidence

@@ -2,9 +2,14 @@
 {{ config(materialized='ephemeral') }}
 with behind as (
     select
-        evidence.*,
-        {{ sort_key('evidence.contribution', '(hash(evidence.rated_id, evidence.phrase) % 1000003)::integer') }}
-            as sort_key
+        evidence.user_id,
+        evidence.item_id,
+        evidence.rated_id,
+        evidence.phrase::varchar as phrase,
+        evidence.wording,
+        {{ sort_key(
+            'evidence.contribution', '(hash(evidence.rated_id, evidence.phrase::varchar) % 1000003)::integer'
+        ) }} as sort_key
     from {{ ref(method.name ~ '.evidence') }} as evidence
     inner join {{ ref(method.name ~ '.leads') }} as leads
         on evidence.user_id = leads.user_id and evidence.item_id = leads.item_id and evidence.method = leads.method

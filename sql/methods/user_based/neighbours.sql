@@ -9,9 +9,11 @@ with similar_enough as (
         ) as similarity
     from {{ ref('user_based.correlations') }} as correlations
     inner join {{ ref('user_stats') }} as stats on correlations.neighbour_id = stats.user_id
+    {%- if var('user_based_min_overlap') > 0 or var('user_based_min_correlation') > -1 %}
     where
         correlations.overlap > {{ var('user_based_min_overlap') }}
         and coalesce(correlations.correlation, 0) >= {{ var('user_based_min_correlation') }}
+    {%- endif %}
 ),
 
 keyed as (
@@ -20,7 +22,10 @@ keyed as (
         neighbour_id,
         {{ sort_key('similarity', '(%s // 32)' % scramble('neighbour_id', 'user')) }} as sort_key
     from similar_enough
-    where similarity > 0
 )
 
-{{ top_n('keyed', 'user_id', 'neighbour_id', 'similarity', given('n_neighbours', var('user_based_neighbours'))) }}
+select *
+from (
+    {{ top_n('keyed', 'user_id', 'neighbour_id', 'similarity', given('n_neighbours', var('user_based_neighbours'))) }}
+)
+where similarity > 0  -- Before the ranking, this would work every similarity out twice.
