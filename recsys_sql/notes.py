@@ -44,9 +44,10 @@ def check_boost(con: Connection, column: str) -> None:
 
 
 def check_item_filter(con: Connection, condition: str) -> None:
-    passing = f"from main.items inner join main.item_stats as stats using (item_id) where {condition}"
+    """Names are looked up as in barred_items: in the catalogue first, and then in the statistics."""
+    passing = f"select item_id from query({literal(f'from main.items where {condition}')})"
     try:
-        value(con, f"select count(*) from query({literal(passing)})")
+        value(con, f"select count(*) from main.item_stats as stats where stats.item_id in ({passing})")
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         raise RecsysError(
             f"--where takes a SQL condition on items, with text in 'single quotes'. "

@@ -126,3 +126,10 @@ def test_what_spills_is_private_and_goes_when_a_scheduler_stops_the_job(tmp_path
     assert mode & 0o077 == 0
     assert not spilled[0].parent.exists()
     assert [left.name for left in temporary.iterdir() if "jinja" not in left.name] == []
+
+
+def test_a_filter_may_name_a_column_of_the_catalogue_that_our_statistics_have_too():
+    ratings = pd.DataFrame({"user": [1, 2, 2], "item": [1, 2, 3]})
+    items = pd.DataFrame({"item_id": [1, 2, 3], "mean_rating": [5.0, 2.0, 4.5]})
+    with recsys_sql.from_source(ratings=ratings, items=items) as data:
+        assert data.recommend(1, method="popular", item_filter="mean_rating > 4").item_id.tolist() == [3]
