@@ -31,8 +31,8 @@ def gathered(con: Connection, sql: str, keys_sql: str = EVERYONE, *, is_ours: bo
 
 
 def no_rows(con: Connection, sql: str, keys_sql: str) -> str:
-    """A query with the columns of `sql`, which may read getvariable('batch')."""
-    con.execute(f"set variable batch = (select list(#1) from ({keys_sql} limit 1))")
+    """A query with the columns of `sql`, which may read getvariable('batch'). Of the keys it takes only the type."""
+    con.execute(f"set variable batch = (select coalesce(list(#1), []) from ({keys_sql} limit 0))")
     return f"from (\n{sql}\n) limit 0"
 
 

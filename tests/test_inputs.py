@@ -155,7 +155,7 @@ def test_what_a_spreadsheet_puts_above_baskets_is_no_basket(db, top, milk):
         ("nuts, salted|a\nb|c\nd|e\n", ["nuts, salted", "a", "b", "c", "d", "e"]),
     ],
 )
-def test_spaces_and_bars_part_items_only_where_nothing_else_does(db, text, items):
+def test_spaces_and_bars_part_items_only_where_they_clearly_do(db, text, items):
     db.load(text, baskets=True)
     assert db.rows("ratings", "item_id::varchar") == [(item,) for item in items]
 

@@ -25,7 +25,10 @@ _EVERYTHING = "(from recsys_raw.ratings union all from recsys_raw.added)"
 
 
 def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> None:
-    """Replace the raw tables; with no ratings among the sources, only those given. Added ratings stay."""
+    """Replace the raw tables; with no ratings among the sources, only those given. Added ratings stay.
+
+    Ratings that are not kept take less memory, but cannot be appended to.
+    """
     with opened(con, sources) as tables, ExitStack() as cleanup:
         con.execute("create schema if not exists recsys_raw")
         staged = {}
