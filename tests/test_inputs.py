@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import Sources, append, describe, files, load
+from recsys_sql.inputs import Sources, append, delimited, describe, files, load
 
 RATINGS = "userId,movieId,rating,timestamp\n2,10,3.5,1000000000\n1,20,4,86400\n"
 MOVIES = 'movieId,title,genres\n10,Amélie (2001),Comedy|Romance\n20,"Matrix, The (1999)",Action\n'
@@ -315,6 +315,7 @@ SAVED = {
     "decimal commas": lambda text: re.sub(r",(?! )", ";", text).replace("3.5", "3,5"),
     "spaces": lambda text: re.sub(r",(?! )", "  ,  ", text),
     "empty rows": lambda text: text.replace("\n", "\n\n,,,\n  \n"),
+    "empty rows at the end": lambda text: text + ",,,\n" * 2,
     "title line": lambda text: "Export of 3 May, by user\n\n" + text,
     "pandas index": lambda text: "".join(f"{n or ''},{row}\n" for n, row in enumerate(text.splitlines())),
     "trailing commas": lambda text: text.replace("\n", ",\n"),
@@ -327,6 +328,40 @@ def test_the_way_a_file_was_saved_changes_nothing(db, way):
     db.load(SAVED[way](RATINGS), SAVED[way](MOVIES))
     assert (db.rated, db.listed) == (RATED, LISTED)
     assert (len(db.types("ratings")), len(db.types("items"))) == (7, 5)
+
+
+@pytest.mark.parametrize("way", sorted(SAVED.keys() - {"spaces", "empty rows"}))
+def test_ordinary_files_are_not_split_in_python(db, way, monkeypatch):
+    monkeypatch.delattr(delimited, "spooled")
+    db.load(SAVED[way](RATINGS + "3,10,good,0\n"), SAVED[way](MOVIES), skip_bad_rows=True)
+    assert (db.rated, db.listed, len(db.rows("rejects"))) == (RATED, LISTED, 1)
+
+
+def untidy_file(seed):
+    pick = random.Random(seed).choice
+    mark = pick(",;\t|")
+    ways = ["{}"] * 9 + ['"{}"', " {} ", ' "{}"', '  "{}"', '"{}"  ', '""', f'"{{}}{mark}x"', '"{}\ny"', '{}"', '"{}']
+    odd = ["", mark * 3, " ", mark.join("123"), mark.join("12345"), mark.join("1234") + mark]
+    rows = [mark.join([pick(ways).format(n), "a", pick("1234x"), pick(ways).format("café au lait")]) for n in range(3)]
+    lines = [mark.join(["user", "item", "rating", "review"]), mark.join("9a5b"), *rows, pick(odd + [""] * 6)]
+    text = pick(["", "Title\n", "\n"]) + pick(["\n", "\r\n", "\r"]).join(lines)
+    return text.encode(pick(["utf-8", "utf-16", "utf-8-sig"]))
+
+
+def test_duckdb_reads_an_untidy_file_as_the_csv_module_does(db, monkeypatch):
+    def outcome(seed):
+        db.load(untidy_file(seed), skip_bad_rows=True)
+        return db.rows("ratings"), db.rows("rejects"), db.rows("sources", "* exclude (loaded_at)")
+
+    quickly = [outcome(seed) for seed in range(40)]
+    monkeypatch.setattr(delimited.Delimited, "quick", lambda _: [])
+    monkeypatch.setattr(delimited.Delimited, "_numbered", lambda _: None)
+    assert quickly == [outcome(seed) for seed in range(40)]
+
+
+def test_quotes_in_aligned_columns_are_quotes(db):
+    db.load('user,  item\n1,     "a"\n')
+    assert db.column("ratings", "item_id") == ["a"]
 
 
 @pytest.mark.parametrize("title", ["千と千尋の神隠し", "Ёжик в тумане", "🎬 ½ ★★★", "Ã", "WALL·E", "Déjà Vu"])
@@ -370,6 +405,8 @@ def test_a_mark_that_could_group_thousands_is_not_guessed(db, text):
         "1000000000000000000",
         "2001-09-09T01:46:40Z",
         "2001-09-09 03:46:40+02:00",
+        "2001-09-09T01:46:40",
+        "  2001-09-09 01:46:40.000 ",
         "2001/9/9 1:46:40",
         "20010909014640",
         "9 Sep 2001 01:46:40",
@@ -400,6 +437,11 @@ def test_an_ambiguous_time_needs_a_format(db, text, date_format, expected):
         db.load(ratings)
     db.load(ratings, tags=TAGS, date_format=date_format)
     assert db.column("ratings", "rated_at") + db.column("tags", "tagged_at") == [expected, DAY_TWO]
+
+
+def test_a_column_may_mix_spellings(db):
+    db.load("user,item,date\n1,2,1/13/1970 0:00\n1,2,1/2/1970\n1,2,1970-01-02\n1,2,2 Jan 1970\n1,2,1-2-1970 12:00 AM\n")
+    assert db.column("ratings", "rated_at")[1:] == [DAY_TWO] * 4
 
 
 def test_one_late_day_above_twelve_settles_the_column(db):

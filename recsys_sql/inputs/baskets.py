@@ -8,7 +8,7 @@ from pathlib import Path
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs.layouts import head_of
 from recsys_sql.inputs.lines import Row, TextFile, split
-from recsys_sql.inputs.table import Table, from_rows, read_csv
+from recsys_sql.inputs.table import Table, from_text, read_lines, spooled
 
 
 def table(file: TextFile, scratch: Path) -> Table:
@@ -30,8 +30,13 @@ def table(file: TextFile, scratch: Path) -> Table:
                 yield number, None, text
             yield from ((number, [str(number), item], item) for item in cells or () if item.strip())
 
-    quick = _unquoted(file.path, delimiter, above) if file.encoding(whole=False) == "utf_8" else None
-    return from_rows(file.name, ("basket_id", "item_id"), rows(), scratch, delimiter, quick)
+    def quick() -> Iterator[str]:
+        if file.encoding(whole=False) == "utf_8":
+            yield _unquoted(file.path, delimiter, above)
+        yield _unquoted(file.plain_copy(scratch), delimiter, above)
+
+    names = ("basket_id", "item_id")
+    return from_text(file.name, names, delimiter, quick(), lambda: spooled(file.name, rows(), len(names), scratch))
 
 
 def _delimiter(text: str) -> str:
@@ -53,8 +58,7 @@ def _is_header(head: list[Row]) -> bool:
 
 
 def _unquoted(path: Path, delimiter: str, above: int) -> str:
-    """Read as one column, in which a blank line is a row too, so that a row's number is its line's."""
-    lines = read_csv(path, 1, header=False, delim="\x1f", quote="", escape="")
+    lines = read_lines(path)
     plain = """if(contains(c0, '"') or contains(c0, chr(65279)), error('untidy line'), c0)"""
     cells = f"select row_number() over () as line, unnest(string_split({plain}, '{delimiter}')) as c1 from {lines}"
     return f"(select line::varchar as c0, c1 from ({cells}) where line > {above} and trim(c1) <> '')"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import duckdb
 
-from recsys_sql.inputs import cells
+from recsys_sql.inputs import cells, raw
 from recsys_sql.inputs.table import Table
 from recsys_sql.quoting import identifier, literal
 
@@ -51,13 +51,14 @@ def narrow(
 ) -> None:
     """Give each column read as text the first type that all its values fit."""
     for column in map(identifier, names):
-        present = f"from {target} where not {cells.is_missing(column)}"
+        is_present = f"not {cells.is_missing(column)}"
+        if not raw.has(con, target, is_present):
+            continue
         for type_, look in _LOOKS.items():
             value = f"try_cast({column} as {type_})"
             if type_ == "DOUBLE":  # read as a rating would be
                 value = cells.number(column, "VARCHAR", decimal, delimiter, as_double=value)
-            misfit = f"{present} and (not regexp_full_match({column}, {literal(look)}) or {value} is null)"
-            if con.execute(f"select exists({present}) and not exists({misfit} limit 1)").fetchall() == [(True,)]:
-                converted = f"if({cells.is_missing(column)}, null, {value})"
-                con.execute(f"alter table {target} alter {column} type {type_} using {converted}")
+            fits = f"regexp_full_match({column}, {literal(look)}) and {value} is not null"
+            if not raw.has(con, target, f"if({fits}, false, {is_present})"):
+                con.execute(f"alter table {target} alter {column} type {type_} using {value}")
                 break

@@ -32,7 +32,8 @@ def _from_parquet(file: Path, role: str | None) -> list[str]:
     with closing(duckdb.connect()) as con:
         table = from_parquet(con, file.name, file)
         at = _column(file, table.names, role) or 0
-        rows = con.execute(f"select {cells.text_id(f'c{at}', table.types[at])} from {table.quick}")
+        [quick] = table.quick
+        rows = con.execute(f"select {cells.text_id(f'c{at}', table.types[at])} from {quick}")
         return [id_ for (id_,) in rows.fetchall()]
 
 

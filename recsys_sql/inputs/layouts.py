@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import dropwhile, islice
+from itertools import islice
 from pathlib import Path
 
+from recsys_sql.engine import Connection
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import roles
+from recsys_sql.inputs.delimited import Delimited
 from recsys_sql.inputs.lines import Line, Row, TextFile, split
-from recsys_sql.inputs.table import Table, from_rows, read_csv
+from recsys_sql.inputs.table import Table, from_text, spooled
 
 HEADER_WITHIN_LINES = 50
 _DELIMITERS = (",", ";", "\t", "|", "::")
@@ -19,7 +21,7 @@ _MOVIELENS = {
 }
 
 
-def delimited(file: TextFile, kind: str, mapping: Mapping[str, str], scratch: Path) -> Table:
+def delimited(con: Connection, file: TextFile, kind: str, mapping: Mapping[str, str], scratch: Path) -> Table:
     """A table with any delimiter, below whatever stands above its header."""
     head = head_of(file)
     names: Sequence[str]
@@ -29,14 +31,8 @@ def delimited(file: TextFile, kind: str, mapping: Mapping[str, str], scratch: Pa
         delimiter, header_line, names = "\t", 0, _MOVIELENS[kind]
     else:
         delimiter, header_line, names = find_header(head, kind, mapping)
-    quoted = delimiter != "::"
-    quick = None
-    if header_line <= 1 and file.encoding(whole=False) == "utf_8":
-        quote = '"' * quoted
-        quick = read_csv(file.path, len(names), header=bool(header_line), delim=delimiter, quote=quote, escape=quote)
-    below_header = dropwhile(lambda line: line[0] < header_line, file.lines())
-    rows = islice(split(below_header, delimiter, quoted=quoted), bool(header_line), None)
-    return from_rows(file.name, names, rows, scratch, delimiter, quick)
+    reader = Delimited(con, file, delimiter, header_line, len(names), scratch)
+    return from_text(file.name, names, delimiter, reader.quick(), reader.careful)
 
 
 def head_of(file: TextFile) -> list[Line]:
@@ -77,4 +73,4 @@ def flagged_items(file: TextFile, genre_file: TextFile, scratch: Path) -> Table:
                 cells = [*cells[:5], "|".join(genre for genre in flagged if genre != "unknown")]
             yield number, cells, text
 
-    return from_rows(file.name, names, rows(), scratch, "|")
+    return from_text(file.name, names, "|", [], lambda: spooled(file.name, rows(), len(names), scratch))

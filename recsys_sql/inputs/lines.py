@@ -2,11 +2,15 @@
 
 import csv
 import re
+import shutil
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TextIO
 
 from recsys_sql.errors import RecsysError
 
@@ -47,17 +51,33 @@ class TextFile:
         return guess.encoding
 
     def lines(self, *, whole: bool = True) -> Iterator[Line]:
-        """Each line with its number. Bytes that the encoding lacks become lone surrogates."""
-        encoding = self.encoding(whole=whole)
+        """Each line with its number."""
+        with self._opened(whole=whole) as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise RecsysError(
+                        f"{self.name}, line {number}: longer than the limit of "
+                        f"{MAX_LINE_LENGTH:,} characters. Is this a table with one row a line?"
+                    )
+                yield number, line.lstrip("\ufeff")
+
+    def plain_copy(self, scratch: Path, skip: int = 0) -> Path:
+        """In UTF-8 and with one kind of line end, as DuckDB needs it, less the first `skip` lines."""
+        with (
+            self._opened(whole=True) as file,
+            NamedTemporaryFile("w", encoding="utf-8", errors="surrogatepass", dir=scratch, delete=False) as copy,
+        ):
+            for _ in range(skip):
+                file.readline()
+            shutil.copyfileobj(file, copy)
+        return Path(copy.name)
+
+    @contextmanager
+    def _opened(self, *, whole: bool) -> Iterator[TextIO]:
+        """Bytes that the encoding lacks become lone surrogates."""
         try:
-            with self.path.open(encoding=encoding, errors="surrogateescape") as file:
-                for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
-                    if len(line) > MAX_LINE_LENGTH:
-                        raise RecsysError(
-                            f"{self.name}, line {number}: longer than the limit of "
-                            f"{MAX_LINE_LENGTH:,} characters. Is this a table with one row a line?"
-                        )
-                    yield number, line.lstrip("\ufeff")
+            with self.path.open(encoding=self.encoding(whole=whole), errors="surrogateescape") as file:
+                yield file
         except (LookupError, UnicodeError) as error:
             raise RecsysError(f"{self.name}: {error}. Name its encoding with --encoding.") from error
 

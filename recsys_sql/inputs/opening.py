@@ -84,7 +84,7 @@ def _file(con: duckdb.DuckDBPyConnection, kind: str, file: files.File, sources: 
         if not genres.exists():
             raise RecsysError(f"{file} needs u.genre beside it, which names its genres.")
         return layouts.flagged_items(text, TextFile(files.unpack(genres, scratch), "u.genre", None), scratch)
-    return layouts.delimited(text, kind, sources.columns, scratch)
+    return layouts.delimited(con, text, kind, sources.columns, scratch)
 
 
 def _in_database(con: duckdb.DuckDBPyConnection, source: str) -> Table:

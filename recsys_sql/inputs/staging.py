@@ -54,7 +54,7 @@ class Stager:
     def run(self) -> Staged:
         """Create the target, or raise an error that names the first unreadable row."""
         try:
-            staged = self._quickly() or self._carefully()
+            staged = next(filter(None, map(self._quickly, self.table.quick)), None) or self._carefully()
         except duckdb.InterruptException:
             raise
         except (duckdb.Error, OSError) as error:
@@ -65,11 +65,9 @@ class Stager:
             extras.narrow(self.con, self.target, self.extras, self.table.delimiter, self.sources.decimal)
         return staged
 
-    def _quickly(self) -> Staged | None:
+    def _quickly(self, way: str) -> Staged | None:
         """One pass that stops at the first fault. Ids are integers until one proves otherwise."""
-        if self.table.quick is None:
-            return None
-        rows = cells.with_casts(self.table.quick, self.table.types)
+        rows = cells.with_casts(way, self.table.types)
         integer_roles = set(_ID_ROLES) - ({"item"} if self.sources.baskets else set())  # baskets mostly hold names
         with suppress(duckdb.InvalidInputException, times.AmbiguousTimeError):
             fields = self._fields(rows)

@@ -25,14 +25,14 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 class Table:
     """An input whose columns are called c0, c1 and so on in SQL.
 
-    `quick` is the fastest way to its cells, if there is one, and may fail on an untidy file. `careful` gives
+    `quick` has the fast ways to its cells, in the order to try them: each may fail on an untidy file. `careful` gives
     a relation that never fails, and adds each row's `line`, its `text`, and its `flaw` if it has no cells.
     """
 
     name: str
     names: Sequence[str]
     types: Sequence[str]
-    quick: str | None
+    quick: Iterable[str]
     careful: Callable[[], str]
     delimiter: str | None = None
 
@@ -51,7 +51,7 @@ def from_query(con: duckdb.DuckDBPyConnection, name: str, query: str) -> Table:
         select *, row_number() over () as line, null::varchar as flaw, concat_ws(',', {text}) as text
         from {quick} qualify {" or ".join(f"{cell} is not null" for cell in cells)}
     )"""
-    return Table(name, names, types, quick, lambda: careful)
+    return Table(name, names, types, [quick], lambda: careful)
 
 
 def from_parquet(con: duckdb.DuckDBPyConnection, name: str, path: Path) -> Table:
@@ -59,23 +59,10 @@ def from_parquet(con: duckdb.DuckDBPyConnection, name: str, path: Path) -> Table
     return from_query(con, name, f"from read_parquet({exact_path(path)}, hive_partitioning = false)")
 
 
-def from_rows(
-    name: str,
-    names: Sequence[str],
-    rows: Iterable[Row],
-    scratch: Path,
-    delimiter: str,
-    quick: str | None = None,
+def from_text(
+    name: str, names: Sequence[str], delimiter: str, quick: Iterable[str], careful: Callable[[], str]
 ) -> Table:
-    """Rows split in Python. They are only read if the quick way is missing or fails."""
-    return Table(
-        name,
-        names,
-        ["VARCHAR"] * len(names),
-        quick,
-        lambda: _spool(_announced(rows, name), len(names), scratch),
-        delimiter,
-    )
+    return Table(name, names, ["VARCHAR"] * len(names), quick, careful, delimiter)
 
 
 def exact_path(path: Path) -> str:
@@ -91,6 +78,11 @@ def read_csv(path: Path, width: int, *, before: Sequence[str] = (), **options: o
     return f"read_csv({exact_path(path)}, auto_detect = false, hive_partitioning = false, {settings})"
 
 
+def read_lines(path: Path) -> str:
+    """A call that reads each line as the one cell c0. A blank line is a row too, so a row's number is its line's."""
+    return read_csv(path, 1, header=False, delim="\x1f", quote="", escape="")
+
+
 def _announced(rows: Iterable[Row], name: str) -> Iterator[Row]:
     for count, row in enumerate(rows, 1):
         if not count % _REPORT_ROWS:
@@ -98,11 +90,11 @@ def _announced(rows: Iterable[Row], name: str) -> Iterator[Row]:
         yield row
 
 
-def _spool(rows: Iterable[Row], width: int, scratch: Path) -> str:
-    """Write the rows out again as strict UTF-8 CSV, each with its line number."""
+def spooled(name: str, rows: Iterable[Row], width: int, scratch: Path) -> str:
+    """Rows split in Python as a `careful` relation, by way of a strict UTF-8 CSV file."""
     with NamedTemporaryFile("w", encoding="utf-8", errors="replace", newline="", dir=scratch, delete=False) as file:
         write = csv.writer(file).writerow
-        for line, cells, text in rows:
+        for line, cells, text in _announced(rows, name):
             if cells and len(cells) == width and text.isascii():
                 write((line, "", text, *cells))
             elif flaw := _flaw(cells, text, width):
@@ -110,8 +102,8 @@ def _spool(rows: Iterable[Row], width: int, scratch: Path) -> str:
             elif cells:
                 write((line, "", text, *cells[:width]))
     options = {"header": False, "delim": ",", "new_line": r"\r\n", "max_line_size": 8 * MAX_LINE_LENGTH}
-    spooled = read_csv(Path(file.name), width, before=["line", "flaw", "text"], **options)
-    return f"(select * replace (line::bigint as line) from {spooled})"
+    spool = read_csv(Path(file.name), width, before=["line", "flaw", "text"], **options)
+    return f"(select * replace (line::bigint as line) from {spool})"
 
 
 def _flaw(cells: list[str] | None, text: str, width: int) -> str | None:

@@ -52,7 +52,10 @@ def reading(con: duckdb.DuckDBPyConnection, rows: str, cell: str, type_: str, da
             )
     if numbers and 2 * numbers >= total:
         return _epoch(cell)
-    return _date(cell, [*_DATES, _day_order(con, rows, text)] if swappable else [*_DATES])
+    dates = [*_DATES, _day_order(con, rows, cell)] if swappable else _DATES
+    return _date(
+        f"{cell}::varchar", _fitting_first(con, [date + clock for date in dates for clock in _CLOCKS], example)
+    )
 
 
 def _stated(con: duckdb.DuckDBPyConnection, text: str, date_format: str | None) -> str:
@@ -77,33 +80,40 @@ def _epoch(cell: str) -> str:
     end)::bigint)"""
 
 
-def _date(cell: str, dates: list[str]) -> str:
+def _date(text: str, formats: list[str]) -> str:
     """A cast to TIMESTAMP is the fast way, but it ignores an offset and puts 01/02/03 in the year 1."""
-    text = cells.trimmed(cell)
-    spaced = rf"regexp_replace({text}, '^(\w+)[-/., ]+(\w+)[-/., ]+(\w+)[., ]*', '\1 \2 \3 ')"
-    formats = literal([date + clock for date in dates for clock in _CLOCKS])
     return rf"""case
-        when {cell}::varchar like '____-__-__ __:__:__' then try_cast({cell}::varchar as timestamp)
-        when regexp_matches({text}, '^\d{{4}}[-/]') then try({text}::timestamptz::timestamp)
-        when regexp_matches({text}, '\d{{4}}') then try_strptime({spaced}, {formats})::timestamp
+        when {text} like '____-__-_____:__:__' or {text} like '____-__-__' then try_cast({text} as timestamp)
+        when regexp_matches({text}, '^[\s\pZ]*\d{{4}}[-/]')
+            then try(make_timestamp(epoch_us(trim({text})::timestamptz)))
+        when regexp_matches({text}, '\d{{4}}') then try_strptime({_spaced(text)}, {literal(formats)})::timestamp
     end"""
 
 
-def _day_order(con: duckdb.DuckDBPyConnection, rows: str, text: str) -> str:
+def _spaced(text: str) -> str:
+    """With a space after each of the first three words, whatever marks stood there."""
+    return rf"regexp_replace(trim({text}), '^(\w+)[-/., ]+(\w+)[-/., ]+(\w+)[., ]*', '\1 \2 \3 ')"
+
+
+def _fitting_first(con: duckdb.DuckDBPyConnection, formats: list[str], example: str | None) -> list[str]:
+    """Formats are tried in turn, and each miss takes as long as a hit."""
+    tests = ", ".join(f"try_strptime(spaced, {literal(each)}) is null" for each in formats)
+    [misses] = con.execute(f"select {tests} from (select {_spaced('$1::varchar')} as spaced)", [example]).fetchall()
+    return sorted(formats, key=dict(zip(formats, misses, strict=True)).__getitem__)
+
+
+def _day_order(con: duckdb.DuckDBPyConnection, rows: str, cell: str) -> str:
     """Day first or month first, as the numbers above 12 anywhere in the column show."""
-    first, second = (f"try_cast(regexp_extract({text}, '{_DAY_AND_MONTH}', {n}) as integer)" for n in (1, 2))
-    [(day_first, month_first, example)] = con.execute(f"""
-        select
-            count(*) filter ({first} > 12),
-            count(*) filter ({second} > 12),
-            first({text}) filter ({first} <> {second})
-        from {rows}
-    """).fetchall()
-    if example and bool(day_first) == bool(month_first):
-        mark = example.lstrip("0123456789")[0]
-        raise AmbiguousTimeError(
-            example,
-            "is in a column that could have the day or the month first.\n"
-            f"Say which with --date-format %d{mark}%m{mark}%Y or --date-format %m{mark}%d{mark}%Y.",
-        )
+    first, second = (f"try_cast(regexp_extract(day, '{_DAY_AND_MONTH}', {n}) as integer)" for n in (1, 2))
+    texts = f"(select trim({cell}::varchar) as day from {rows})"
+    days = f"(select distinct left(day, 12) as day from {texts})"
+    [(day_first, month_first)] = con.execute(f"select max({first}) > 12, max({second}) > 12 from {days}").fetchall()
+    if day_first == month_first:
+        for (example,) in con.execute(f"from {texts} where {first} <> {second} limit 1").fetchall():
+            mark = example.lstrip("0123456789")[0]
+            raise AmbiguousTimeError(
+                example,
+                "is in a column that could have the day or the month first.\n"
+                f"Say which with --date-format %d{mark}%m{mark}%Y or --date-format %m{mark}%d{mark}%Y.",
+            )
     return "%d %m %Y" if day_first else "%m %d %Y"

@@ -1,0 +1,70 @@
+"""The ways to read a delimited file's cells, from the fastest to the one that copes with anything."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile, islice
+from pathlib import Path
+
+import duckdb
+
+from recsys_sql.engine import Connection, value
+from recsys_sql.inputs.lines import TextFile, split
+from recsys_sql.inputs.table import read_csv, read_lines, spooled
+
+
+@dataclass
+class Delimited:
+    """`header_line` is 0 in a file with no header."""
+
+    con: Connection
+    file: TextFile
+    delimiter: str
+    header_line: int
+    width: int
+    scratch: Path
+
+    def quick(self) -> Iterator[str]:
+        if self.header_line <= 1 and self.file.encoding(whole=False) == "utf_8":
+            yield self._cells(self.file.path)
+        yield self._filled(self._cells(self._copy))
+
+    def careful(self) -> str:
+        with suppress(duckdb.InvalidInputException):
+            if numbered := self._numbered():
+                return numbered
+        from_header = dropwhile(lambda line: line[0] < self.header_line, self.file.lines())
+        rows = islice(split(from_header, self.delimiter, quoted=self._is_quoted), bool(self.header_line), None)
+        return spooled(self.file.name, rows, self.width, self.scratch)
+
+    def _numbered(self) -> str | None:
+        """Where each line is a whole row, only values can be at fault, and the two readings go side by side."""
+        cells, above = self._cells(self._copy), max(self.header_line - 1, 0)
+        lines = f"""(
+            select row_number() over () + {above} as line, null::varchar as flaw, c0 as text
+            from {read_lines(self._copy)} qualify line > {self.header_line} and text is not null
+        )"""
+        if value(self.con, f"select (select count(*) from {lines}) = (select count(*) from {cells})"):
+            return self._filled(f"{lines} positional join {cells}")
+        return None
+
+    @cached_property
+    def _copy(self) -> Path:
+        return self.file.plain_copy(self.scratch, skip=self.header_line - 1)
+
+    @property
+    def _is_quoted(self) -> bool:
+        return self.delimiter != "::"
+
+    def _cells(self, path: Path) -> str:
+        """DuckDB keeps the quotes of a cell that has two spaces before it, so such a cell is made an error."""
+        quote, has_header = '"' * self._is_quoted, bool(self.header_line)
+        cells = read_csv(path, self.width, header=has_header, delim=self.delimiter, quote=quote, escape=quote)
+        padded = " or ".join(f"""prefix(c{at}, '  ') and contains(c{at}, '"')""" for at in range(self.width))
+        return f"(from {cells} where if({padded}, error('padded quote'), true))"
+
+    def _filled(self, rows: str) -> str:
+        """Without the rows of empty cells that a spreadsheet leaves."""
+        cells = ", ".join(f"nullif(trim(c{at}), '')" for at in range(self.width))
+        return f"(from {rows} where c0 >= '!' or coalesce({cells}) is not null)"
