@@ -62,6 +62,6 @@ def _refresh_users(con: Connection) -> None:
     for relation, sql in meta.following_add(con):
         con.execute(f"delete from {relation} where list_contains({users}, user_id)")
         if "getvariable('batch')" in sql:
-            in_batches(con, relation, sql, "users", arrived, first=512)
+            in_batches(con, relation, sql, "users", arrived, is_ours=not meta.recorded_folder(con), first=512)
         else:
             con.execute(f"insert into {relation} from (\n{sql}\n) where list_contains({users}, user_id)")

@@ -15,7 +15,7 @@ from recsys_sql.arguments import Entries, Id, entries, listed, named, text
 from recsys_sql.engine import Limits, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError, suggestion
 from recsys_sql.notes import note_audience, note_no_score, unknown_users
-from recsys_sql.questions import RESULT, Questions, T
+from recsys_sql.questions import MANY_USERS, RESULT, Questions, T
 from recsys_sql.quoting import literal
 from recsys_sql.settings import SAMPLE, Values
 
@@ -128,7 +128,14 @@ class Recommender(Questions[T]):
     def audience(self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, n: int = 10) -> T:
         """The users to tell about an item."""
         with plain_errors():
-            self._compute(f"from main.audience({self._item(title, item)}{named(method, n=n)})")
+            item_id = self._item(title, item)
+            arguments = item_id + named(method, n=n)
+            if self._scores_in_batches():
+                from recsys_sql.batches import gathered, in_range
+
+                scores = in_range(f"from recsys_staging.item_scores({item_id}{named(method)})", "user_id")
+                arguments += f", scores := {literal(gathered(self.con, scores, first=256, largest=100_000))}"
+            self._compute(f"from main.audience({arguments})")
             note_audience(self.con, RESULT)
         return self.query(f"from {RESULT}")
 
@@ -256,6 +263,11 @@ class Recommender(Questions[T]):
             yield
         finally:
             self.con = storage.read(self.path, self._limits)
+
+    def _scores_in_batches(self) -> bool:
+        """Whether there are users enough for it, and a file whose audience() is made for it."""
+        able = "select count(*) from recsys_meta.models where name = 'audience' and depends_on like '%item_scores%'"
+        return bool(value(self.con, f"select count(*) > {MANY_USERS} and ({able}) = 1 from main.user_stats"))
 
     def _require(self, method: str) -> None:
         """Raises the file's own word on why it lacks a method."""

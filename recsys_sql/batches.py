@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from dataclasses import dataclass
 from math import ceil
 from time import monotonic
 from typing import Any
@@ -15,18 +16,18 @@ log = logging.getLogger(__name__)
 
 RESULTS = "memory.main.batch_results"
 EVERYONE = "select user_id from main.user_stats"
+_KEYS = "memory.main.batch_keys"
 _BATCH_SECONDS = 0.7
-_LARGEST_BATCH = 4096
 _WORTH_SHARING = 512
 _WORTH_ORDERING = 1000
 _MANY_NEIGHBOURS = 2_000_000
 _REPORT_SECONDS = 5
 
 
-def gathered(con: Connection, sql: str, keys_sql: str = EVERYONE, *, is_ours: bool = False) -> str:
+def gathered(con: Connection, sql: str, keys_sql: str = EVERYONE, **how: Any) -> str:
     """A table in memory, filled `in_batches` of users."""
     con.execute(f"create or replace table {RESULTS} as {no_rows(con, sql, keys_sql)}")
-    in_batches(con, RESULTS, sql, "users", keys_sql, is_ours=is_ours)
+    in_batches(con, RESULTS, sql, "users", keys_sql, **how)
     return RESULTS
 
 
@@ -37,7 +38,15 @@ def no_rows(con: Connection, sql: str, keys_sql: str) -> str:
 
 
 def in_batches(
-    con: Connection, table: str, sql: str, kind: str, keys_sql: str, *, is_ours: bool = False, first: int = 8
+    con: Connection,
+    table: str,
+    sql: str,
+    kind: str,
+    keys_sql: str,
+    *,
+    is_ours: bool = False,
+    first: int = 8,
+    largest: int = 4096,
 ) -> None:
     """Fill `table` from `sql`, with getvariable('batch') set to one run of ids after another, in order of its first
     two columns.
@@ -46,22 +55,28 @@ def in_batches(
     the optimiser does not know the worth of. On large data, where one user may take seconds, the `first` batches are
     small and give the estimate.
     """
-    keys, ratings = _sorted(con, keys_sql), value(con, "select coalesce(sum(n_ratings), 0) + 1 from main.user_stats")
-    size = max(8, min(max(first, 200_000_000 // ratings), len(keys) // threads(con) + 1, _LARGEST_BATCH))
+    total, ratings = _line_up(con, keys_sql), value(con, "select coalesce(sum(n_ratings), 0) + 1 from main.user_stats")
+    size = max(8, min(max(first, 200_000_000 // ratings), total // threads(con) + 1, largest))
     hindrances = _hindrances(con, kind) if is_ours else ""
-    _fill(con, table, f"from (\n{sql}\n) order by 1, 2", keys, _TimedPace(kind, len(keys), size), hindrances)
+    _fill(con, table, f"from (\n{sql}\n) order by 1, 2", _TimedPace(kind, total, size, largest), hindrances)
 
 
 def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) -> None:
     """Fill `table` with the rows of `sql`, filtered on one range after another of the column in `keys_sql`."""
-    [key], keys = con.sql(keys_sql).columns, _sorted(con, keys_sql)
-    sliced = f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
-    size = len(keys) // max(count, threads(con)) + 1
-    _fill(con, table, sliced, keys, _Pace(f"{key.partition('_')[0]}s", len(keys), size))
+    [key], total = con.sql(keys_sql).columns, _line_up(con, keys_sql)
+    size = total // max(count, threads(con)) + 1
+    _fill(con, table, in_range(sql, key), _Pace(f"{key.partition('_')[0]}s", total, size))
 
 
-def _sorted(con: Connection, keys_sql: str) -> list[Any]:
-    return [key for (key,) in con.execute(f"{keys_sql} order by 1").fetchall()]
+def in_range(sql: str, key: str) -> str:
+    """The rows whose `key` lies from the batch's first to its last."""
+    return f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
+
+
+def _line_up(con: Connection, keys_sql: str) -> int:
+    """Put the keys in order, and count them. They stay in DuckDB, as a round trip through Python is slow."""
+    placed = f"select #1 as key, row_number() over (order by #1) - 1 as place from ({keys_sql}) order by place"
+    return int(value(con, f"create or replace table {_KEYS} as {placed}"))
 
 
 def _hindrances(con: Connection, kind: str) -> str:
@@ -71,21 +86,22 @@ def _hindrances(con: Connection, kind: str) -> str:
     return "join_order,build_side_probe_side" if kind == "users" and most <= _MANY_NEIGHBOURS else "join_order"
 
 
-def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace", hindrances: str = "") -> None:
+def _fill(con: Connection, table: str, sql: str, pace: "_Pace", hindrances: str = "") -> None:
     """A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
     not to prepare for splitting. Batches are committed in order, so that the table needs no sorting."""
     reuse_memory(con)
     workers, database = threads(con), identifier(value(con, "select current_database()"))
 
-    def run(cursor: Connection, batch: list[Any]) -> tuple[int, float]:
+    def run(cursor: Connection, batch: range) -> tuple[int, float]:
         began = monotonic()
-        cursor.execute(f"use {database}; begin").execute("set variable batch = $1", [batch])
+        keys = f"select list(key order by place) from {_KEYS} where place between {batch[0]} and {batch[-1]}"
+        cursor.execute(f"use {database}; begin; set variable batch = ({keys})")
         cursor.execute(f"insert into {table}\n{sql}").fetchall()
         return len(batch), monotonic() - began
 
     running: set[Future[tuple[int, float]]] = set()
     uncommitted: deque[tuple[Future[tuple[int, float]], Connection]] = deque()
-    taken = 0
+    keys, taken = range(pace.total), 0
     with one_thread_a_query(con), ExitStack() as cleanup, ThreadPoolExecutor(workers) as pool:
         try:
             while taken < len(keys) or uncommitted:
@@ -109,26 +125,32 @@ def _fill(con: Connection, table: str, sql: str, keys: list[Any], pace: "_Pace",
                 cursor.interrupt()
 
 
+@dataclass
 class _Pace:
     """Batches of one size. Says how long the rest will take."""
 
-    def __init__(self, kind: str, total: int, size: int) -> None:
-        self.size, self._kind, self._total, self._done = size, kind, total, 0
-        self._since = (monotonic(), 0)
+    kind: str
+    total: int
+    size: int
+
+    def __post_init__(self) -> None:
+        self._done, self._since = 0, (monotonic(), 0)
 
     def note(self, count: int, seconds: float) -> None:
         self._done += count
         then, done_then = self._since
-        if (elapsed := monotonic() - then) > _REPORT_SECONDS and self._done < self._total:
-            left = (self._total - self._done) * elapsed / (self._done - done_then)
+        if (elapsed := monotonic() - then) > _REPORT_SECONDS and self._done < self.total:
+            left = (self.total - self._done) * elapsed / (self._done - done_then)
             time_left = f"{ceil(left)} s" if left < 120 else f"{left / 60:,.0f} min"
-            log.info("  %s of %s %s, about %s left", f"{self._done:,}", f"{self._total:,}", self._kind, time_left)
+            log.info("  %s of %s %s, about %s left", f"{self._done:,}", f"{self.total:,}", self.kind, time_left)
             self._since = (monotonic(), self._done)
 
 
+@dataclass
 class _TimedPace(_Pace):
     """Sizes the next batch by the last one's time."""
 
+    largest: int
     _quickest = float("inf")
 
     def note(self, count: int, seconds: float) -> None:
@@ -136,6 +158,6 @@ class _TimedPace(_Pace):
         per_second = count / seconds
         # A costly method scans whole tables for each batch. Where there are many, they get longer to spread that cost.
         longer = per_second * max(_BATCH_SECONDS, 3 * self._quickest)
-        longer = min(max(longer, min(1000, 3 * longer)), self._total / 20)
-        self.size = int(min(_LARGEST_BATCH, 8 * count, max(per_second * _BATCH_SECONDS, longer))) + 1
+        longer = min(max(longer, min(1000, 3 * longer)), self.total / 20)
+        self.size = int(min(self.largest, 8 * count, max(per_second * _BATCH_SECONDS, longer))) + 1
         super().note(count, seconds)

@@ -7,14 +7,13 @@ import duckdb
 
 from recsys_sql.engine import Connection, plain_message, value
 from recsys_sql.errors import RecsysError
-from recsys_sql.quoting import identifier, literal
+from recsys_sql.quoting import identifier, literal, unnested
 
 log = logging.getLogger(__name__)
 
 
 def unknown_users(con: Connection, ids: Sequence[str]) -> list[str]:
-    asked = f"select unnest({literal(ids)}::varchar[])"
-    known = con.execute(f"select user_id::varchar as id from main.user_stats where id in ({asked})").fetchall()
+    known = con.execute(f"select user_id::varchar as id from main.user_stats where id in {unnested(ids)}").fetchall()
     return sorted(set(ids) - {user for (user,) in known})
 
 
@@ -22,7 +21,7 @@ def check_listed_items(con: Connection, option: str, ids: Sequence[str]) -> None
     """An id that matches nothing lets a barred item through, as when a spreadsheet has dropped its zeros."""
     unknown = con.execute(f"""
         select id, min(padded.item_id)
-        from (select unnest({literal(ids)}::varchar[]) as id)
+        from {unnested(ids)}
         anti join main.items on id = items.item_id::varchar
         left join main.items as padded on ltrim(id, '0') = ltrim(padded.item_id::varchar, '0')
         group by id

@@ -13,7 +13,7 @@ from recsys_sql import notes
 from recsys_sql.arguments import Entries, Id, entries, ids, listed, named
 from recsys_sql.engine import Connection, Relation, plain_errors
 from recsys_sql.errors import RecsysError
-from recsys_sql.quoting import literal
+from recsys_sql.quoting import literal, unnested
 from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 RESULT = "memory.main.result"
+MANY_USERS = 5000  # past this, batches are faster than one query, and take far less memory
 
 T = TypeVar("T")
 
@@ -49,13 +50,8 @@ class Questions(ABC, Generic[T]):
             method = self._serving(method, "default_method")
             shaping = self._shaping(method, options)
             asked = ids(user if users is None else users)
-            if all:
-                from recsys_sql.batches import gathered
-                from recsys_sql.meta import recorded_folder
-
-                batch = f"from {self._ready('recommend_many', method)}(getvariable('batch'){shaping})"
-                is_ours = not (recorded_folder(self.con) or options.get("item_filter"))
-                lists = gathered(self.con, batch, is_ours=is_ours)
+            if all or len(asked) > MANY_USERS:
+                lists = self._gathered(asked, method, shaping, is_filtered=bool(options.get("item_filter")))
             elif rate is not None:
                 self._matched(entries(rate))
                 lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(entries(rate))}{shaping})")
@@ -183,6 +179,19 @@ class Questions(ABC, Generic[T]):
     def _compute(self, sql: str) -> str:
         self.con.execute(f"create or replace table {RESULT} as {sql}")
         return RESULT
+
+    def _gathered(self, asked: Sequence[str], method: str, shaping: str, *, is_filtered: bool) -> str:
+        """A table of the lists of those `asked`, or else of everyone, made in batches."""
+        from recsys_sql.batches import EVERYONE, gathered
+        from recsys_sql.meta import recorded_folder
+
+        macro = self._ready("recommend_many", method)
+        users = f"{EVERYONE} where user_id::varchar in {unnested(asked)}" if asked else EVERYONE
+        is_ours = not (recorded_folder(self.con) or is_filtered)
+        lists = gathered(self.con, f"from {macro}(getvariable('batch'){shaping})", users, is_ours=is_ours)
+        if asked and (unknown := notes.unknown_users(self.con, asked)):
+            self.con.execute(f"insert into {lists} from {macro}({literal(unknown)}{shaping})")
+        return lists
 
     def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
         for name, option in OPTIONS.items():

@@ -1,6 +1,6 @@
 """Python values as SQL text, so that users' text stays text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Real
 
 
@@ -22,3 +22,8 @@ def literal(value: object) -> str:
             return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
         case _:
             return "'" + str(value).replace("'", "''") + "'"
+
+
+def unnested(texts: Sequence[str]) -> str:
+    """A subquery with one row, named id, for each text."""
+    return f"(select unnest({literal(texts)}::varchar[]) as id)"

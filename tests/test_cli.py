@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -155,6 +156,18 @@ def test_terminal_tables_fit_80_columns(own_copy, arguments, shown):
     screen = in_terminal(*arguments)
     assert shown in screen
     assert max(map(len, screen.splitlines())) <= 80
+
+
+def test_a_long_table_is_cut_short_in_a_terminal_and_whole_in_a_pipe(own_copy, run):
+    asked = ("query", "select i, i / 4 as quarter, if(i > 0, 'n' || i, null) as name from range(1200) as t(i)")
+    screen, piped = in_terminal(*asked), run(*asked).stdout.splitlines()
+    assert re.findall(r"n\d+", screen)[-1] == "n999"
+    assert "first 1,000 of 1,200 rows" in screen
+    assert [piped[0], piped[1], piped[1200]] == [
+        "   i     quarter  name",
+        "   0    0.000000",
+        "1199  299.750000  n1199",
+    ]
 
 
 def test_titles_stay_text_in_the_terminal_and_in_spreadsheets(run):

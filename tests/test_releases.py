@@ -11,7 +11,7 @@ import pytest
 import recsys_sql
 from recsys_sql.settings import ROOT, SAMPLE
 
-RELEASES = {"0.1.0": "965a76e", "0.2.0": "e69e5b3", "0.3.0": "5e5a711"}
+RELEASES = {"0.1.0": "965a76e", "0.2.0": "e69e5b3", "0.3.0": "5e5a711", "0.4.0": "4600a5d"}
 OLD_WORK = """
 import recsys_sql, sys
 recsys_sql.build(sys.argv[1], db=sys.argv[2], select=["hybrid", "predict", "marts"])
@@ -22,7 +22,8 @@ with recsys_sql.connect(sys.argv[2]) as file:
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, tmp_path):
+def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, tmp_path, monkeypatch):
+    monkeypatch.setattr(recsys_sql.api, "MANY_USERS", 10)
     archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASES[release]], capture_output=True, check=False)
     if archive.returncode:
         pytest.skip("needs the repository's history")
@@ -32,7 +33,8 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
     subprocess.run([sys.executable, "-c", OLD_WORK, *arguments], cwd=tmp_path / release, check=True)
 
     with recsys_sql.connect() as file:
-        assert "anti join" in file.compile("hybrid.scores")  # so it was not today's code that built it
+        assert "item_scores" not in set(file.models().name)  # so it was not today's code that built it
+        assert len(file.audience(item=1, method="hybrid")) == 10
         pd.testing.assert_frame_equal(file.recommend(users=[42, 9001]), pd.read_pickle("then.pickle"))
         file.add(user=9002, rate={"Up": 4})
         assert len(file.query("from recommendations where user_id > 9000")) == 40

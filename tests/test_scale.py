@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import recsys_sql
-from recsys_sql import batches
+from recsys_sql import api, batches, questions
 from recsys_sql.engine import Limits, setting, start, threads, value
 from recsys_sql.settings import ROOT, SAMPLE
 
@@ -86,6 +86,22 @@ def test_joins_in_the_order_written_give_the_same_lists(sample, monkeypatch, met
     assert value(sample.con, "select current_setting('disabled_optimizers')") == ""
 
 
+def test_many_users_in_batches_get_the_lists_of_one_query(sample, monkeypatch):
+    users = [*range(300, 0, -3), 42, 99999, "042", "nobody"]
+    expected = sample.recommend(users=users, genre="Drama")
+    monkeypatch.setattr(questions, "MANY_USERS", 10)
+    pd.testing.assert_frame_equal(sample.recommend(users=users, genre="Drama"), expected, atol=1e-6)
+    assert value(sample.con, f"select count(*) from {batches.RESULTS}") == len(expected) == 1020
+
+
+@pytest.mark.parametrize(("method", "item"), [(None, 1), ("hybrid", 1), ("user_based", 1), ("ease", 4)])
+def test_an_audience_scored_in_batches_is_that_of_one_query(sample, monkeypatch, method, item):
+    expected = sample.audience(item=item, method=method, n=300)
+    monkeypatch.setattr(api, "MANY_USERS", 10)
+    assert sample._scores_in_batches()
+    pd.testing.assert_frame_equal(sample.audience(item=item, method=method, n=300), expected, atol=1e-6)
+
+
 def test_only_users_beside_few_neighbours_have_each_joins_sides_fixed(sample, monkeypatch):
     assert "build_side" in batches._hindrances(sample.con, "users")
     assert batches._hindrances(sample.con, "items") == "join_order"
@@ -93,26 +109,25 @@ def test_only_users_beside_few_neighbours_have_each_joins_sides_fixed(sample, mo
     assert batches._hindrances(sample.con, "users") == "join_order"
 
 
-def in_small_batches(monkeypatch, value_sql):
+def in_small_batches(value_sql):
     """200 users, each with two rows, from batches of eight on three threads."""
-    monkeypatch.setattr(batches, "_LARGEST_BATCH", 7)
     con = start(Limits(threads=3))
     con.execute("create table user_stats as select 199 - i as user_id, 1 as n_ratings from range(200) as t(i)")
     sql = f"""
         select user_id, rank, {value_sql}
         from (select unnest(list_reverse(getvariable('batch'))) as user_id), (values (2), (1)) as ranks(rank)
     """
-    return con.sql(f"select user_id, rank from {batches.gathered(con, sql)}").fetchall()
+    return con.sql(f"select user_id, rank from {batches.gathered(con, sql, largest=7)}").fetchall()
 
 
-def test_batches_land_in_order_however_long_each_takes(monkeypatch):
+def test_batches_land_in_order_however_long_each_takes():
     slow_for_some = "(select max(hash(i)) from range(if(getvariable('batch')[1] % 40 = 0, 20000000, 1)) as t(i))"
-    assert in_small_batches(monkeypatch, slow_for_some) == [(user, rank) for user in range(200) for rank in (1, 2)]
+    assert in_small_batches(slow_for_some) == [(user, rank) for user in range(200) for rank in (1, 2)]
 
 
-def test_one_failed_batch_fails_the_whole(monkeypatch):
+def test_one_failed_batch_fails_the_whole():
     with pytest.raises(duckdb.InvalidInputException, match="user 150"):
-        in_small_batches(monkeypatch, "if(user_id = 150, error('user 150'), 1)")
+        in_small_batches("if(user_id = 150, error('user 150'), 1)")
 
 
 @pytest.mark.parametrize(("order", "expected"), [("user_id", 24), ("hash(user_id, item_id)", 6)])

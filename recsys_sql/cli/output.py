@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from recsys_sql.quoting import identifier, literal
 
 FORMATS = ("table", "csv", "json")
 _COPY_OPTIONS = {"csv": "format csv, header", "json": "format json, array", "parquet": "format parquet"}
+_MOST_DRAWN = 1000  # drawing a million rows would take minutes
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -45,17 +47,10 @@ def show(result: Relation, form: str | None = None, output: Path | None = None) 
             else:
                 with path.open("rb") as file:
                     shutil.copyfileobj(file, sys.stdout.buffer)
+    elif sys.stdout.isatty():
+        _draw(result)
     else:
-        names = [harmless(name) for name in result.columns]
-        numeric = [bool(re.search("INT$|INTEGER$|FLOAT|DOUBLE|DECIMAL", str(kind))) for kind in result.types]
-        cells = ", ".join(f"#{n}" if is_number else f"#{n}::varchar" for n, is_number in enumerate(numeric, 1))
-        rows = result.project(cells).fetchall()
-        if sys.stdout.isatty():
-            from recsys_sql.cli.terminal import draw
-
-            draw(names, numeric, [[_cell(cell, ".3f") for cell in row] for row in rows])
-        else:
-            _print_plain(names, numeric, [[_cell(cell, ".6f") for cell in row] for row in rows])
+        _print_plain(result)
 
 
 def _copy(result: Relation, form: str, path: Path) -> None:
@@ -80,7 +75,34 @@ def _cell(value: object, decimals: str) -> str:
     return "" if value is None else harmless(str(value))
 
 
-def _print_plain(names: list[str], numeric: list[bool], rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(names, *rows, strict=True)]
-    line = "  ".join(f"{{:{'>' if right else '<'}{width}}}" for right, width in zip(numeric, widths, strict=True))
-    click.echo("\n".join(line.format(*row).rstrip() for row in (names, *rows)))
+def _draw(result: Relation) -> None:
+    from recsys_sql.cli.terminal import draw
+
+    draw(*_columns(result.limit(_MOST_DRAWN), ".3f"))
+    if (rows := len(result)) > _MOST_DRAWN:
+        click.echo(f"These are the first {_MOST_DRAWN:,} of {rows:,} rows. For all, use --output or a pipe.")
+
+
+def _print_plain(result: Relation) -> None:
+    padded = []
+    for name, is_number, cells in zip(*_columns(result, ".6f"), strict=True):
+        cells.insert(0, name)
+        padded.append(map(str.rjust if is_number else str.ljust, cells, repeat(max(map(len, cells)))))
+    click.echo("\n".join(map(str.rstrip, map("  ".join, zip(*padded, strict=True)))))
+
+
+def _columns(result: Relation, decimals: str) -> tuple[list[str], list[bool], list[list[str]]]:
+    """The names, which columns hold numbers, and each column's cells as text."""
+    kinds = list(map(str, result.types))
+    floats = [kind in ("FLOAT", "DOUBLE") for kind in kinds]
+    cells = (f"#{n}" if is_float else f"coalesce(#{n}::varchar, '')" for n, is_float in enumerate(floats, 1))
+    rows, columns = result.project(", ".join(cells)).fetchall(), []
+    for at, is_float in enumerate(floats):
+        column = [_rounded(row[at], decimals) for row in rows] if is_float else [row[at] for row in rows]
+        columns.append(column if "".join(column).isprintable() else list(map(harmless, column)))
+    numeric = [bool(re.search("INT$|INTEGER$|FLOAT|DOUBLE|DECIMAL", kind)) for kind in kinds]
+    return list(map(harmless, result.columns)), numeric, columns
+
+
+def _rounded(value: float | None, decimals: str) -> str:
+    return "" if value is None else format(value, ".3g" if 0 < abs(value) < 0.001 else decimals)

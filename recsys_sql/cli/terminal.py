@@ -14,10 +14,10 @@ _SETTINGS = ("user_id", "item_id", "k", "diversity", "n_users")  # numbers that 
 _WRAP_AT = 22
 
 
-def draw(names: list[str], numeric: list[bool], rows: list[list[str]]) -> None:
-    """Columns with one value, and any that do not fit, go in a line below the table."""
+def draw(names: list[str], numeric: list[bool], cells: list[list[str]]) -> None:
+    """`cells` go column by column. Columns with one value, and any that do not fit, go in a line below the table."""
     console = Console(highlight=False)
-    cells = [[row[index] for row in rows] for index in range(len(names))]
+    rows = list(zip(*cells, strict=True))
     shown, notes, hidden = list(range(len(names))), [], []
 
     def narrowest(index: int) -> int:

@@ -1,21 +1,24 @@
 -- The users to tell about an item, best first; taste in genres fills in for new items: from audience(1).
-{% set best = 'covisit' if 'covisit' in served() else chosen('default_method') %}
-{{ config(materialized='macro', parameters="for_item, method := '%s', n := 10" % best) }}
+{{ config(materialized='macro', parameters='for_item, %s, n := 10, scores := null' % audience_method()) }}
 {% set item = as_id('for_item', 'item') %}
-{% set if_too_few = '(select * from %s where (select count(*) from own) < n)' % ref('history') %}
-with raters as (
+{% set too_few = '(select count(*) from own) < n' %}
+{% set if_too_few = '(select * from %s where %s)' % (ref('history'), too_few) %}
+with raters as materialized (
     select user_id
     from {{ ref('timelines') }}
     where item_id = {{ item }}
 ),
 
+worked_out as (  -- noqa: ST03
+    select * from {{ ref('item_scores') }}(for_item, method := method)
+),
+
 own as (
     select
-        scores.user_id,
-        scores.score
-    from query(format('from {}.scores', {{ checked_method('method') }})) as scores
-    anti join raters on scores.user_id = raters.user_id
-    where scores.item_id = {{ item }} and scores.score > 0
+        given.user_id,
+        given.score
+    from query_table(coalesce(scores, 'worked_out')) as given
+    anti join raters on given.user_id = raters.user_id
 ),
 
 scored as (
@@ -48,6 +51,7 @@ scored as (
         'most_active' as source,
         3 as priority
     from {{ ref('user_stats') }} as stats
+    where {{ too_few }}
 ),
 
 best as (
@@ -60,6 +64,8 @@ best as (
     anti join raters on scored.user_id = raters.user_id
     where scored.score > 0
     group by scored.user_id
+    order by priority asc, score desc, scored.user_id asc
+    limit n
 )
 
 select
@@ -71,4 +77,3 @@ select
 from best
 cross join {{ ref('match_ratings') }}([{ 'item_id': for_item::varchar }]) as matched
 order by rank
-limit n

@@ -25,6 +25,10 @@
     {%- for name in options %}, {{ name }} := {{ defaults.get(name, option(name)) }}{% endfor %}
 {%- endmacro %}
 
+{% macro audience_method() -%}
+    method := {{ ('covisit' if 'covisit' in served() else chosen('default_method')) | literal }}
+{%- endmacro %}
+
 {% macro same_options() -%}
     method := method{% for name in options %}, {{ name }} := {{ name }}{% endfor %}
 {%- endmacro %}
