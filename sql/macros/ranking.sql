@@ -14,15 +14,18 @@
 {#
     For each `per` in `relation`, the `n` rows with the greatest `value`, and their rank; of equals, the one whose
     `item` is the more popular. Only the sort keys are ranked, since each names its item by its popularity rank.
+    A relation that has that rank at hand names it as `popularity`, and saves a join.
 #}
-{% macro best_items(relation, per, item, value, n, largest=none) -%}
+{% macro best_items(relation, per, item, value, n, largest=none, popularity=none) -%}
     {%- set keyed -%}
         (
             select
                 {% for column in per %}offered.{{ column }}, {% endfor %}
-                {{ sort_key('offered.' ~ value, 'stats.popularity_rank') }} as sort_key
+                {{ sort_key('offered.' ~ value, popularity or 'stats.popularity_rank') }} as sort_key
             from {{ relation }} as offered
+            {%- if not popularity %}
             inner join {{ ref('item_stats') }} as stats on offered.{{ item }} = stats.item_id
+            {%- endif %}
         )
     {%- endset %}
     select
@@ -38,6 +41,6 @@
 {%- endmacro %}
 
 {# Each item's `n` most similar, from a relation of item_id, other_id and similarity. #}
-{% macro nearest_items(relation, n) -%}
-    select * from ({{ best_items(relation, ['item_id'], 'other_id', 'similarity', n) }})
+{% macro nearest_items(relation, n, popularity=none) -%}
+    select * from ({{ best_items(relation, ['item_id'], 'other_id', 'similarity', n, popularity=popularity) }})
 {%- endmacro %}

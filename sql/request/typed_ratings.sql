@@ -71,7 +71,7 @@ guesses as (
 checked as (
     select
         entry,
-        nullif(concat_ws(
+        concat_ws(
             chr(10),
             case
                 when shown is null then format('Entry {} needs a title or an item_id.', entry)
@@ -88,7 +88,7 @@ checked as (
             end,
             {{ off_scale('shown', 'rating') }},
             case when entry = 1 then {{ misnamed_rating(given('entries')) }} end
-        ), '') as problem
+        ) as problem
     from found
     left join guesses using (entry)
 )
@@ -96,7 +96,7 @@ checked as (
 select
     -- The optimiser drops an error() that nothing reads, so the guard makes the key.
     coalesce(
-        error((select string_agg(problem, chr(10) order by entry) from checked)),
+        error((select string_agg(problem, chr(10) order by entry) from checked where problem <> '')),
         {{ stranger(given('stranger', 0)) }}
     ) as user_id,
     item_id,

@@ -12,8 +12,12 @@ with behind as (
         ) }} as sort_key
     from {{ ref(method.name ~ '.evidence') }} as evidence
     inner join {{ ref(method.name ~ '.leads') }} as leads
-        on evidence.user_id = leads.user_id and evidence.item_id = leads.item_id and evidence.method = leads.method
-    where evidence.contribution > 0 or (evidence.contribution = 0 and evidence.phrase is not null)
+        on evidence.user_id = leads.user_id and evidence.item_id = leads.item_id
+    -- As one test it comes after the join, where few rows are left. Text in the join's key would be slow.
+    where case
+        when evidence.method = leads.method
+            then evidence.contribution > 0 or (evidence.contribution = 0 and evidence.phrase is not null)
+    end
 ),
 
 largest as (

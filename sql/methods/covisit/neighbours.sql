@@ -5,6 +5,7 @@
 with scales as (
     select
         item_id,
+        popularity_rank,
         sample_share,
         pow(n_ratings + 20, {{ var('covisit_popularity') - 1 }}) as as_source,
         n_ratings,
@@ -16,7 +17,7 @@ with scales as (
 normalised as (
     select
         pairs.item_id,
-        pairs.other_id,
+        other.popularity_rank,
         -- Scaling a sample up would turn one chance visit into many, so the smaller it is, the more is taken off.
         (pairs.visits - 2 * (1 - own.sample_share)) / own.sample_share * own.as_source * other.quality
         / pow(other.n_ratings + 20 / own.sample_share, {{ var('covisit_popularity') }}) as similarity
@@ -26,5 +27,5 @@ normalised as (
     where pairs.visits > 2 * (1 - own.sample_share)
 )
 
-{{ nearest_items('normalised', var('covisit_neighbours')) }}
+{{ nearest_items('normalised', var('covisit_neighbours'), 'popularity_rank') }}
 order by item_id, rank

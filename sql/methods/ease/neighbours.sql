@@ -3,12 +3,11 @@
 with named as (
     select
         own.item_id,
-        other.item_id as other_id,
+        weights.other_rank,
         weights.weight as similarity
     from {{ ref('ease.weights') }} as weights
     inner join {{ ref('item_stats') }} as own on weights.popularity_rank = own.popularity_rank
-    inner join {{ ref('item_stats') }} as other on weights.other_rank = other.popularity_rank
 )
 
-{{ nearest_items('named', var('ease_neighbours')) }}
+{{ nearest_items('named', var('ease_neighbours'), 'other_rank') }}
 order by item_id, rank

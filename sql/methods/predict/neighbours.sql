@@ -8,7 +8,7 @@ with shrunk as (
         * (count(*) - 1) / (count(*) - 1 + {{ var('predict_shrinkage') }} + 1e-9) as similarity
     from ({{ co_ratings(ref('predict.paired')) }})
     group by item_id, other_id
-    having similarity > 0
+    having count(*) > 1 and sum(value * other_value) > 0
 )
 
 {{ nearest_items('shrunk', var('predict_neighbours')) }}
