@@ -32,6 +32,16 @@ def test_the_latest_fifth_of_each_user_is_held_out(sample):
     assert test.is_hit.equals(test.rating >= 4)
 
 
+@pytest.mark.parametrize("ids", [int, "id{}".format])
+def test_equal_times_do_not_hold_out_the_same_items_for_everyone(ids):
+    baskets = pd.DataFrame([(ids(user), ids(item)) for user in range(500) for item in range(1, 11)], columns=PAIR)
+    recsys_sql.build(ratings=baskets, select=["popular"])
+    with recsys_sql.connect() as file:
+        held_out = parts(file, Split())[1].item_id.value_counts()
+    assert len(held_out) == 10
+    assert held_out.between(50, 150).all()
+
+
 def test_one_cut_in_time_serves_everyone(sample):
     train, test = parts(sample, Split("time"))
     assert train.rated_at.max() < test.rated_at.min()

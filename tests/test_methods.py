@@ -81,9 +81,33 @@ def test_covisit_counts_what_comes_near_in_a_timeline(sample):
     pairs = visits[visits.item_id == 40].merge(visits, on="user_id", suffixes=("", "_other"))
     later = pairs.age - pairs.age_other
     pairs["visits"] = np.where(later > 0, 1 - (later - 1) / window, backward * (1 - (-later - 1) / (window / 3)))
+    pairs.loc[(pairs.rated_at == pairs.rated_at_other) & (pairs.visits > 0), "visits"] = 1
     expected = pairs[(later != 0) & (pairs.visits > 0)].groupby("item_id_other").visits.sum()
     ours = sample.query("from covisit.pairs where item_id = 40").set_index("other_id").visits
     assert ours.to_dict() == pytest.approx(expected.to_dict())
+
+
+@pytest.mark.parametrize("has_times", [True, False])
+def test_no_item_is_always_the_latest_among_equal_times(has_times):
+    rows = [(user, item, 86400 * (15000 + user)) for user in range(200) for item in range(10 + user)]
+    ratings = pd.DataFrame(rows, columns=["user", "item", "time"])
+    with recsys_sql.from_source(ratings=ratings.iloc[:, : 2 + has_times]) as data:
+        timelines = data.con.sql(f"from {data._builder.need('timelines').relation} where item_id < 10").df()
+    latest = timelines.sort_values("age").groupby("user_id").item_id.first().value_counts()
+    assert len(latest) == 10
+    assert latest.max() < 50
+
+
+def test_with_no_times_the_hybrid_trusts_covisit_less_for_a_long_history():
+    ratings = pd.read_csv(SAMPLE / "ratings.csv").drop(columns="timestamp")
+    recsys_sql.build(ratings=ratings, select=["hybrid"])
+    with recsys_sql.connect() as file:
+        weights = file.query("""
+            select n_ratings, max(contribution) as weight from hybrid.terms inner join user_stats using (user_id)
+            where term = 'covisit' group by user_id, n_ratings
+        """)
+    assert weights.n_ratings.min() < 15 < weights.n_ratings.max()
+    assert weights.weight.tolist() == pytest.approx((0.8 * (15 / weights.n_ratings).clip(upper=1)).tolist())
 
 
 def test_a_sample_of_visits_does_not_promote_chance_meetings_with_rare_items(sample):

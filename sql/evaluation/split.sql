@@ -8,17 +8,30 @@ with placed as (
         rating,
         rated_at,
         {%- if given('split') == 'latest' %}
-        row_number() over (partition by user_id order by rated_at desc, {{ scramble('item_id', 'item') }}) as place,
-        count(*) over (partition by user_id) as total
+        -- Each user has their own order among equal times. With one for all, every basket would give up the same
+        -- items, and a method that reads timelines would learn which.
+        row_number() over (
+            partition by user_id order by rated_at desc, {{ scramble('item_id', 'item') }} * stir % 2147483647
+        ) as place,
+        total
+    from {{ ref('ratings') }}
+    inner join (
+        select
+            user_id,
+            n_ratings as total,
+            {{ scramble('user_id', 'user') }} % 2147483645 + 2 as stir
+        from {{ ref('user_stats') }}
+    ) as users using (user_id)
         {%- elif given('split') == 'time' %}
         -- Equal times fall on the same side of the cut.
         count(*) over (order by rated_at desc) as place,
         count(*) over () as total
+    from {{ ref('ratings') }}
         {%- else %}
         total,
         (draw_order + total - 1 - round({{ given('fold', 0) }} * {{ share }} * total)::bigint) % total + 1 as place
+    from {{ ref('shuffled') }}
         {%- endif %}
-    from {{ ref('shuffled' if given('split') == 'random' else 'ratings') }}
 ),
 
 sized as (

@@ -17,7 +17,11 @@
 {%- endmacro %}
 
 {% macro stands_for_an_item(user_id) -%}
-    coalesce(try_cast({{ user_id }} as bigint) between -8999999999999999999 and -8999999990000000000, false)
+    {%- if fact('user_id_type') == 'BIGINT' -%}
+        ({{ user_id }} between -8999999999999999999 and -8999999990000000000)
+    {%- else -%}
+        ({{ user_id }} like '-899999999{{ "_" * 10 }}')
+    {%- endif -%}
 {%- endmacro %}
 
 {# A fixed number below 2^31 for an id, unrelated to its order. Unlike hash(), alike in every version. #}

@@ -96,7 +96,7 @@ checked as (
 select
     -- The optimiser drops an error() that nothing reads, so the guard makes the key.
     coalesce(
-        error((select string_agg(problem, chr(10) order by entry) from checked where problem <> '')),
+        error((select string_agg(problem, chr(10) order by entry) filter (where problem <> '') from checked)),
         {{ stranger(given('stranger', 0)) }}
     ) as user_id,
     item_id,

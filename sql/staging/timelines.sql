@@ -2,18 +2,31 @@
 {{ config(materialized='table' if var('store_timelines') else 'view', follows_add=true) }}
 {{ config(keys='select user_id from ' ~ ref('user_stats'), slices=slices_of_users()) }}
 {% set time = 'given.rated_at' if fact('has_times') else 'null::timestamp' %}
+{% set seed = 'coalesce(abs(epoch_ms(given.rated_at)), 0)' if fact('has_times') else 'lengths.n * 1000003' %}
 select
     given.user_id,
     given.item_id,
     given.rating,
     {{ time }} as rated_at,
     -- One integer sorts much faster than two: the millisecond, then the item's lot. With no time, the best come first.
+    -- Each time, or else each length of history, shuffles the lots its own way. If not, the same items would always
+    -- be the latest, and always side by side.
     row_number() over (
         partition by given.user_id
         order by
             greatest(-4300000000000, least(4300000000000, coalesce(
                 epoch_ms({{ time }}), 4000000000000 + (1000 * coalesce(given.rating, given.quantity, 0))::bigint
-            ))) * 2097152 - coalesce(lots.lot, 0) desc
+            ))) * 2097152
+            - coalesce(lots.lot // 2097143 * 2097143 + lots.lot * ({{ seed }} % 2097142 + 1) % 2097143, 0) desc
     )::integer - 1 as age
 from {{ ref('ratings') }} as given
 left join {{ ref('lots') }} as lots on given.item_id = lots.item_id
+{%- if not fact('has_times') %}
+inner join (
+    select
+        user_id,
+        count(*) as n
+    from {{ ref('ratings') }}
+    group by user_id
+) as lengths on given.user_id = lengths.user_id
+{%- endif %}

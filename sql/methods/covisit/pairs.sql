@@ -7,6 +7,9 @@ with sampled as (
         visits.trail,
         visits.item_id,
         visits.age,
+        {%- if fact('has_times') %}
+        visits.rated_at,
+        {%- endif %}
         unnest(range(greatest(visits.age - {{ window }}, 0) // 32, (visits.age + {{ back }}) // 32 + 1)) as block
     from {{ ref('covisit.visits') }} as visits
     inner join {{ ref('covisit.shares') }} as shares on visits.item_id = shares.item_id
@@ -20,6 +23,7 @@ select
     sum(
         {%- if fact('has_times') %}
         case
+            when other.rated_at = sampled.rated_at then 1  -- Neither came first.
             when other.age < sampled.age then 1 - (sampled.age - other.age - 1) / {{ window }}
             else {{ var('covisit_backward') }} * (1 - (other.age - sampled.age - 1) / {{ back }})
         end

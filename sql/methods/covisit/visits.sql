@@ -12,6 +12,7 @@ select
     user_id as trail,  -- The user, or with no times the basket.
     user_id,
     item_id,
+    rated_at,
     age
 from {{ ref('timelines') }}
 where {{ liking('rating') }} > 0

@@ -12,6 +12,9 @@ weights as (
         members.name,
         members.weight
         * case when members.short_histories_only then 1 - users.n_ratings / {{ short_history() }} else 1 end
+        {%- if not fact('has_times') %}
+        * coalesce(members.untimed_history / greatest(users.n_ratings, members.untimed_history, 1), 1)
+        {%- endif %}
         * case when {{ stands_for_an_item('users.user_id') }} then members.similar_factor else 1 end as weight
     from {{ ref('users') }} as users
     cross join (
@@ -19,10 +22,11 @@ weights as (
         {%- for member in members() %}
         (
             {{ loop.index }}::tinyint, '{{ member.name }}', {{ var('hybrid_' ~ member.name) }}::double,
-            {{ member.short_histories_only }}, {{ member.similar_factor }}::double
+            {{ member.short_histories_only }}, {{ member.similar_factor }}::double,
+            {{ member.untimed_history or 'null' }}::integer
         ){{ '' if loop.last else ',' }}
         {%- endfor %}
-    ) as members (member, name, weight, short_histories_only, similar_factor)
+    ) as members (member, name, weight, short_histories_only, similar_factor, untimed_history)
 )
 
 select
