@@ -11,6 +11,7 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pandas as pd
 import sources
 from peers import tuned
@@ -23,6 +24,7 @@ from recsys_sql.evaluation import Split
 from recsys_sql.scratch import file_builder
 
 HYBRID_TARGETS = {"latest": "≥ 1.05", "time": "≥ 1"}  # by split
+COARSER = {"dates alone": "* replace (timestamp // 86400 * 86400 as timestamp)", "no times": "* exclude (timestamp)"}
 COLLABORATIVE = ["user_based", "item_based", "covisit", "rules", "latent", "ease"]
 
 
@@ -103,6 +105,18 @@ def movies(name: str, folder: Path, peers_only: bool) -> None:
                 show(f"{title}: targets", ["nDCG@10", *VERDICT], ratios(ours, peers["ndcg"], split, has_tags))
 
 
+def coarser(name: str, folder: Path) -> None:
+    """The same ratings with less to tell their order by."""
+    rows = []
+    for kind, columns in COARSER.items():
+        ratings = duckdb.read_csv(folder / "ratings.csv").select(columns).df()
+        with built(None, ratings=ratings, items=folder / "movies.csv", select=["popular"]) as recommender:
+            peers = peer_results(split_rows(recommender, "latest"))["ndcg"]
+            ours = recommender.evaluate(["hybrid"])["ndcg"].item()
+        rows.append([kind, f"{ours:.4f}", f"{peers.idxmax()}: {peers.max():.4f}", f"{ours / peers.max():.3f}x"])
+    show(f"{name}, split latest: coarser times", ["With", "hybrid", "Best peer", "Ratio"], rows)
+
+
 def prediction(name: str, folder: Path) -> None:
     with built(folder, select=["predict"]) as recommender:
         rmse = recommender.evaluate(["predict"], split="random", folds=5)["rmse"].item()
@@ -123,6 +137,7 @@ def main(peers_only: bool) -> None:
     for name, folder in sources.real("ml-latest-small", "ml-100k").items():
         movies(name, folder, peers_only)
         if name == "ml-100k" and not peers_only:
+            coarser(name, folder)
             prediction(name, folder)
     if not peers_only:
         for name, folder in sources.real("retail").items():

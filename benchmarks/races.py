@@ -67,8 +67,10 @@ def lists(ratings: int) -> None:
 
 
 def shapes(ratings: int) -> None:
-    """Everyone's top 10 from other data: smaller sets, and a log in order of time with text ids."""
-    rows, log = [], sources.as_log(large(ratings))
+    """Everyone's top 10 from other data: smaller sets, short histories, and a log in order of time with text ids."""
+    rows = []
+    slow = {f"{name} by basket": sources.as_ratings(data, "basket") for name, data in sources.real("retail").items()}
+    slow["a log"] = sources.as_log(large(ratings))
     middling = {name: sources.as_ratings(folder) for name, folder in sources.real("retail").items()}
     middling[f"{ratings // 10:,} synthetic"] = large(ratings // 10)
     for method, script in {"covisit": "implicit_knn", "hybrid": "implicit_als"}.items():
@@ -90,7 +92,9 @@ def shapes(ratings: int) -> None:
                 partial(peer, script, folder, "small.parquet"),
             )
             rows.append(compared(f"{name}: {against}", mine, theirs))
-        rows.append(compared(f"a log: {against}", straight_lists(log, method).run, peer_lists(log, script).run))
+        for name, folder in slow.items():
+            mine, theirs = straight_lists(folder, method).run, peer_lists(folder, script).run
+            rows.append(compared(f"{name}: {against}", mine, theirs))
     show("Everyone's top 10 from other data, straight", COMPARISON, rows)
 
 

@@ -55,11 +55,13 @@ def as_log(folder: Path) -> Path:
     return log
 
 
-def as_ratings(retail: Path) -> Path:
-    """The retail purchases as the ratings.csv that the peers read."""
-    if not (folder := CACHE / "retail-ratings").exists():
+def as_ratings(retail: Path, by: str = "user") -> Path:
+    """The retail purchases as the ratings.csv that the peers read. `by` "basket", each basket is a user."""
+    if not (folder := CACHE / f"retail-by-{by}").exists():
         (draft := folder.with_suffix(".draft")).mkdir(parents=True, exist_ok=True)
-        columns = "{user} as userId, {item} as movieId, {time} as timestamp".format_map(RETAIL_PURCHASES)
+        columns = "{} as userId, {item} as movieId, {time} as timestamp".format(
+            RETAIL_PURCHASES[by], **RETAIL_PURCHASES
+        )
         duckdb.read_parquet(str(retail / "transactions.parquet")).select(columns).write_csv(str(draft / "ratings.csv"))
         draft.rename(folder)
     return folder

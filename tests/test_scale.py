@@ -55,6 +55,22 @@ def test_old_and_lukewarm_ratings_bring_fewer_neighbours():
     assert set(brought.query("abs(liking) < 0.1 and age >= 8").n) == {0}
 
 
+def test_sampled_reviews_spare_rare_items_and_every_item_still_gets_topics():
+    subjects = ["space rocket alien", "love wedding kiss", "gun chase bank"]
+    rows = [(user, item, subjects[item % 3]) for item in range(90) for user in range(1, 2000 if item < 3 else 3)]
+    ratings = pd.DataFrame(rows, columns=["user", "item", "review"])
+    settings = {"topics_reviews": 1000, "topics_cells": 130, "topics_count": 3}
+    recsys_sql.build(ratings=ratings, select=["topics"], settings=settings)
+    with recsys_sql.connect() as file:
+        read = file.query("from topics.reviews").item_id.value_counts()
+        learned_from = file.query("from topics.sample").popularity_rank.nunique()
+        topics = file.query("select item_id, arg_max(topic, weight) as topic from topics.features group by item_id")
+    assert (len(read), len(topics)) == (90, 90)
+    assert 700 < read.sum() < 1100
+    assert 40 <= learned_from <= 46
+    assert all(set(row.topic.split("/")) == set(subjects[row.item_id % 3].split()) for row in topics.itertuples())
+
+
 def test_ranking_by_sort_key_alone_agrees_with_a_plain_sort(tmp_path):
     """Scores of every size and sign, many of them equal or zero."""
     (method := tmp_path / "models" / "methods" / "wild").mkdir(parents=True)

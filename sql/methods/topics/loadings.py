@@ -15,7 +15,7 @@ def model(inputs: Inputs) -> Table:
 
     scikit-learn's NMF does the same, but importing it takes longer than a small build's every fit together.
     """
-    tfidf = inputs.matrix("topics.tfidf", rows="popularity_rank", columns="word_rank")
+    tfidf = inputs.matrix("topics.sample", rows="popularity_rank", columns="word_rank")
     count = min(inputs.var("topics_count"), *tfidf.shape)
     rng = np.random.default_rng(0)
     items, words = (rng.random((count, size)) / count for size in tfidf.shape)

@@ -7,8 +7,7 @@ with texts as (
     union all
     select item_id, description from {{ ref('items') }}
     union all
-    select item_id, review from {{ ref('ratings') }}
-    where review is not null
+    select item_id, review from {{ ref('topics.reviews') }}
 ),
 
 written as (
