@@ -27,7 +27,7 @@ class Method:
     blend: Values = field(default_factory=lambda: {"default": 0.5, "textbook": 0.0, "try": [0.0, 0.5, 1.0]})
     short_histories_only: bool = False
     similar_factor: float = 1
-    untimed_history: int = 0
+    unordered_history: int = 0
     settings: Values = field(default_factory=dict)
 
     def declared(self) -> dict[str, Setting]:

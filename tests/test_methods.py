@@ -98,14 +98,19 @@ def test_no_item_is_always_the_latest_among_equal_times(has_times):
     assert latest.max() < 50
 
 
-def test_with_no_times_the_hybrid_trusts_covisit_less_for_a_long_history():
+@pytest.mark.parametrize("has_times", [True, False])
+def test_in_no_known_order_the_hybrid_trusts_covisit_less_for_a_long_history(has_times):
     ratings = pd.read_csv(SAMPLE / "ratings.csv").drop(columns="timestamp")
+    if has_times:
+        ratings["timestamp"] = 86400 * (15000 + ratings.userId)  # each user rated in one sitting
     recsys_sql.build(ratings=ratings, select=["hybrid"])
     with recsys_sql.connect() as file:
         weights = file.query("""
             select n_ratings, max(contribution) as weight from hybrid.terms inner join user_stats using (user_id)
             where term = 'covisit' group by user_id, n_ratings
         """)
+        fading = file.query("select max(weight / liking) as f from covisit.profiles where age = 10 and liking > 0").f[0]
+    assert fading == pytest.approx(0.05 + 0.95 * 0.5 ** (10 / 20) if has_times else 1)
     assert weights.n_ratings.min() < 15 < weights.n_ratings.max()
     assert weights.weight.tolist() == pytest.approx((0.8 * (15 / weights.n_ratings).clip(upper=1)).tolist())
 

@@ -21,12 +21,19 @@
     coalesce({{ rating }} >= {{ fact('liked_from') }}, true)
 {%- endmacro %}
 
-{# Halves every `half_life` items back in a history, down to `floor`. 1 with no half life or no time. #}
+{% macro if_ordered(known, unknown) -%}
+    {{ known if run_query('select is_known from ' ~ ref('ordering'))[0].is_known else unknown }}
+{%- endmacro %}
+
+{#
+    Halves every `half_life` items back in a history, down to `floor`. 1 with no half life or no time. Where many
+    ratings share a time, a few places back mean nothing, so it fades more slowly.
+#}
 {% macro recency(history, half_life, floor=0) -%}
     {%- if half_life -%}
         case
             when {{ history }}.rated_at is null then 1
-            else {{ floor }} + {{ 1 - floor }} * pow(0.5, {{ history }}.age / {{ half_life }})
+            else {{ floor }} + {{ 1 - floor }} * pow(0.5, {{ history }}.age / {{ if_ordered(half_life, 8 * half_life) }})
         end
     {%- else -%}
         1

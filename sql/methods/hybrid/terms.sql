@@ -12,9 +12,7 @@ weights as (
         members.name,
         members.weight
         * case when members.short_histories_only then 1 - users.n_ratings / {{ short_history() }} else 1 end
-        {%- if not fact('has_times') %}
-        * coalesce(members.untimed_history / greatest(users.n_ratings, members.untimed_history, 1), 1)
-        {%- endif %}
+        * {{ if_ordered(1, 'coalesce(members.reach / greatest(users.n_ratings, members.reach), 1)') }}
         * case when {{ stands_for_an_item('users.user_id') }} then members.similar_factor else 1 end as weight
     from {{ ref('users') }} as users
     cross join (
@@ -23,10 +21,10 @@ weights as (
         (
             {{ loop.index }}::tinyint, '{{ member.name }}', {{ var('hybrid_' ~ member.name) }}::double,
             {{ member.short_histories_only }}, {{ member.similar_factor }}::double,
-            {{ member.untimed_history or 'null' }}::integer
+            {{ member.unordered_history or 'null' }}::integer
         ){{ '' if loop.last else ',' }}
         {%- endfor %}
-    ) as members (member, name, weight, short_histories_only, similar_factor, untimed_history)
+    ) as members (member, name, weight, short_histories_only, similar_factor, reach)
 )
 
 select

@@ -1,0 +1,14 @@
+-- Whether times tell which of a user's ratings are the latest, going by about 2,000 users. One row.
+{{ config(materialized='table') }}
+with sittings as (
+    select count(*) as n_ratings
+    from {{ ref('ratings') }} as ratings
+    inner join {{ ref('draws') }} as draws on ratings.user_id = draws.user_id
+    where {{ fact('has_times') }} and draws.draw < 2000 / (select count(*) + 1 from {{ ref('draws') }})
+    group by ratings.user_id, ratings.rated_at
+)
+
+select
+    coalesce(sum(n_ratings) filter (where n_ratings <= 15) / sum(n_ratings) > 0.25, false)
+        as is_known  -- False with no times, or if three quarters of the ratings come over 15 at a time.
+from sittings
