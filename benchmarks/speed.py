@@ -21,6 +21,7 @@ from pathlib import Path
 import latency
 import psutil
 import sources
+from chores import bulk, saved
 from generate import SKEWS
 from races import build, lists, pivot, predict, rules, shapes
 from tables import FAILED, VERDICT, duration, figure, show, verdict
@@ -134,7 +135,7 @@ def tenfold(ratings: int) -> None:
 
 
 DEFAULT = [lists, shapes, build, pivot, rules, predict, memory, growth, skew, serving, questions]
-SECTIONS = {section.__name__: section for section in [*DEFAULT, fitting, everyone, tenfold]}
+SECTIONS = {section.__name__: section for section in [*DEFAULT, fitting, everyone, saved, bulk, tenfold]}
 
 
 def main(names: list[str], ratings: int) -> None:

@@ -412,6 +412,7 @@ def test_a_mark_that_could_group_thousands_is_not_guessed(db, text):
         "9 Sep 2001 01:46:40",
         '"September 9, 2001 1:46:40 AM"',
         "09.09.2001 01:46:40",
+        "9/9/2001 1:46:40\u202fAM",
     ],
 )
 def test_times_in_any_spelling_are_read_as_utc(db, text):
@@ -493,6 +494,12 @@ def test_what_first_appears_after_row_100000_is_read_right(db, row, expected):
 def test_a_fault_after_row_100000_is_named(db, row, reason):
     with refused("ratings.csv, line 150002", reason, "--skip-bad-rows"):
         db.load(MANY + row)
+
+
+@pytest.mark.parametrize("header", ["user,item,rating", "order_id,item,user"])
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them(db, header):
+    with refused("line 3", "stray quote"):
+        db.load(f'{header}\n1,2,3\n"4,5,1\n6,7,2\n8",9,3\n')
 
 
 def test_skipped_rows_are_kept_with_their_lines_and_reasons(db):

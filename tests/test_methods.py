@@ -224,6 +224,13 @@ def test_diversity_breaks_up_a_run_of_sequels(sample):
     assert sequels(0.9) == 1
 
 
+def test_an_audience_from_given_scores_keeps_the_usable_ones_and_is_filled_up(sample):
+    given = "with mine as (from (values (7, 1), (7, 3), (8, 2), (9, 0), (10, null), (99999, 9)) as t(user_id, score))"
+    audience = sample.query(f"{given} from audience(4, n := 4, scores := 'mine')")
+    assert audience[["user_id", "score"]].to_numpy()[:2].tolist() == [[7, 3], [8, 2]]
+    assert audience.method.tolist() == ["covisit", "covisit", "content", "content"]
+
+
 def test_a_new_items_audience_leans_to_its_genres(sample):
     audience = sample.audience(item=4, n=20)  # an animated film that nobody has rated
     animated = "select user_id, avg(Animation) as share from ratings join item_genre_flags using (item_id) group by 1"

@@ -93,7 +93,7 @@ def explain(file: File, **arguments: Any) -> Relation:
 
 @click.command()
 @options.item
-@options.method
+@click.option("--method", help="The method; by default covisit, if the file has it.")
 @options.count
 @options.printed
 def audience(file: File, **arguments: Any) -> Relation:

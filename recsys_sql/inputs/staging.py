@@ -132,7 +132,7 @@ class Stager:
         """SQL for what is wrong with the field, if anything."""
         column = f'column "{self.table.names[field.at]}"'
         cell = cells.trimmed(f"c{field.at}")
-        complaint = literal('" ' + _COMPLAINTS.get(field.role, "is not an id"))
+        complaint = literal('" ' + _COMPLAINTS.get(field.role, "is not an id: look for a stray quote"))
         return f"""case
             when {self._is_header(field)} then 'the header is repeated'
             when {field.value} is not null or {field.may_lack} then null
@@ -179,7 +179,9 @@ class Stager:
         may_lack = cells.is_missing(cell)
         if role in _ID_ROLES:
             value = cells.text_id(cell, type_)
-            may_lack = literal(role not in roles.REQUIRED[self.kind])
+            may_lack = "false" if role in roles.REQUIRED[self.kind] else f"{value} is null"
+            if delimiter := self.table.delimiter:  # two stray quotes make one cell of all the rows between them
+                value = f"if(contains({cell}, chr(10)) and contains({cell}, {literal(delimiter)}), null, {value})"
         elif role in ("rating", "quantity"):
             value = cells.number(cell, type_, self.sources.decimal, self.table.delimiter)
             rated = f"select 1 from {rows} where not {may_lack} limit 1"

@@ -66,7 +66,7 @@ def _stated(con: duckdb.DuckDBPyConnection, text: str, date_format: str | None) 
         con.execute(f"select try_strptime('', {formats})").fetchall()
     except duckdb.Error as error:
         raise RecsysError(f"--date-format {date_format} is not a format like %d/%m/%Y.") from error
-    return f"try_strptime({text}, {formats})::timestamp"
+    return f"try_strptime({_plain(text)}, {formats})::timestamp"
 
 
 def _epoch(cell: str) -> str:
@@ -92,7 +92,12 @@ def _date(text: str, formats: list[str]) -> str:
 
 def _spaced(text: str) -> str:
     """With a space after each of the first three words, whatever marks stood there."""
-    return rf"regexp_replace(trim({text}), '^(\w+)[-/., ]+(\w+)[-/., ]+(\w+)[., ]*', '\1 \2 \3 ')"
+    return rf"regexp_replace(trim({_plain(text)}), '^(\w+)[-/., ]+(\w+)[-/., ]+(\w+)[., ]*', '\1 \2 \3 ')"
+
+
+def _plain(text: str) -> str:
+    """Browsers and Java put a narrow space before AM and PM."""
+    return f"replace({text}, chr(8239), ' ')"
 
 
 def _fitting_first(con: duckdb.DuckDBPyConnection, formats: list[str], example: str | None) -> list[str]:

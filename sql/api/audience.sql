@@ -15,10 +15,13 @@ worked_out as (  -- noqa: ST03
 
 own as (
     select
-        given.user_id,
-        given.score
+        known.user_id,
+        max(given.score) as score
     from query_table(coalesce(scores, 'worked_out')) as given
-    anti join raters on given.user_id = raters.user_id
+    inner join {{ ref('user_stats') }} as known on given.user_id = known.user_id
+    anti join raters on known.user_id = raters.user_id
+    where given.score > 0
+    group by known.user_id
 ),
 
 scored as (
