@@ -69,12 +69,6 @@ def _as_text(index: int, name: str, kind: object) -> str:
     return f"{cell} as {identifier(heading)}"
 
 
-def _cell(value: object, decimals: str) -> str:
-    if isinstance(value, float):
-        return format(value, ".3g" if 0 < abs(value) < 0.001 else decimals)
-    return "" if value is None else harmless(str(value))
-
-
 def _draw(result: Relation) -> None:
     from recsys_sql.cli.terminal import draw
 
