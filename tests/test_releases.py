@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import tarfile
+from importlib.util import find_spec
 
 import pandas as pd
 import pytest
@@ -38,6 +39,8 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
         pd.testing.assert_frame_equal(file.recommend(users=[42, 9001]), pd.read_pickle("then.pickle"))
         file.add(user=9002, rate={"Up": 4})
         assert len(file.query("from recommendations where user_id > 9000")) == 40
+        if find_spec("sqlglot"):
+            assert "result_similar_items" in file.compile_for_spark()
         assert len(file.rules(min_support=0.05)) > 0
         assert file.evaluate(["covisit"]).ndcg[0] > 0.05
         assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2

@@ -21,8 +21,9 @@
     coalesce({{ rating }} >= {{ fact('liked_from') }}, true)
 {%- endmacro %}
 
+{# `known` if times order the ratings. It reads no table that the file of an earlier release would lack. #}
 {% macro if_ordered(known, unknown) -%}
-    {{ known if run_query('select is_known from ' ~ ref('ordering'))[0].is_known else unknown }}
+    {{ known if run_query('select is_known from ' ~ subquery('ordering'))[0].is_known else unknown }}
 {%- endmacro %}
 
 {#

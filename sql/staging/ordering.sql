@@ -1,10 +1,10 @@
 -- Whether times tell which of a user's ratings are the latest, going by about 2,000 users. One row.
-{{ config(materialized='table') }}
+{{ config(materialized='ephemeral') }}
 with sittings as (
     select count(*) as n_ratings
     from {{ ref('ratings') }} as ratings
-    inner join {{ ref('draws') }} as draws on ratings.user_id = draws.user_id
-    where {{ fact('has_times') }} and draws.draw < 2000 / (select count(*) + 1 from {{ ref('draws') }})
+    inner join {{ subquery('draws') }} as draws on ratings.user_id = draws.user_id
+    where {{ fact('has_times') }} and draws.draw < 2000 / (select count(*) + 1 from {{ ref('user_stats') }})
     group by ratings.user_id, ratings.rated_at
 )
 
