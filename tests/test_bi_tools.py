@@ -6,6 +6,7 @@ version of duckdb, with duckdb-engine and sqlalchemy<2.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -151,6 +152,11 @@ def test_a_file_that_was_rebuilt_and_added_to_answers_with_its_csvs_gone(python)
         file.add(user="ann", rate={"The Matrix": 5})  # a text id, which rebuilds the models
     counts = ["select count(*) from ratings where user_id = 'ann'", "select count(*) from recommend('ann')"]
     assert list(ask(python, "renamed", "recsys.duckdb", counts).values()) == [[[1]], [[10]]]
+
+
+def test_no_view_or_macro_has_the_window_that_crashes_older_versions(sample_file):
+    stored = "select name, sql from recsys_meta.models where kind in ('view', 'macro')"
+    assert [name for name, sql in rows(sample_file, stored) if re.search(r"(?<!row_number\(\)) over \(\)", sql)] == []
 
 
 def test_main_holds_only_flat_columns_of_plain_types(sample_file):

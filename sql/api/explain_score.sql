@@ -12,7 +12,7 @@ select
     parts.method,
     parts.term,
     round(parts.contribution, 9) as contribution,
-    round(sum(parts.contribution) over ()::float::double, 9) as score
+    round(sum(parts.contribution) over (partition by parts.item_id)::float::double, 9) as score
 from {{ answer('explanations', length=length) }} as parts
 inner join wanted on parts.item_id = wanted.item_id
 order by round(abs(parts.contribution), 9) desc, parts.method, parts.term

@@ -7,12 +7,11 @@
     select
         item_id,
         case
-            when sum(n_ratings) over () <= {{ budget }} then 1
-            else least(1, {{ budget / 2 }} * (
-                1 / sum(n_ratings) over () + 1 / (sum(sqrt(n_ratings)) over ())::float / sqrt(n_ratings)
-            ))
+            when total <= {{ budget }} then 1
+            else least(1, {{ budget / 2 }} * (1 / total + 1 / total_of_roots / sqrt(n_ratings)))
         end as sample_share
     from {{ items }}
+    cross join (select sum(n_ratings) as total, sum(sqrt(n_ratings))::float as total_of_roots from {{ items }}) as totals
     where n_ratings > 0
 {%- endmacro %}
 

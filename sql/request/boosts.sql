@@ -3,10 +3,11 @@
 select
     boosted.item_id,
     concat('Promoted for its ', {{ option('boost') }}) as reason,
-    {{ option('boost_weight') }} * (boosted.amount - min(boosted.amount) over ())
-    / nullif(max(boosted.amount) over () - min(boosted.amount) over (), 0) as lift
+    {{ option('boost_weight') }} * (boosted.amount - min(boosted.amount) over everything)
+    / nullif(max(boosted.amount) over everything - min(boosted.amount) over everything, 0) as lift
 from query(format(
     'select item_id, {}::double as amount from {{ ref("items") }}',
     coalesce('"' || replace({{ option('boost') }}, '"', '""') || '"', 'null')
 )) as boosted
 where {{ option('boost') }} is not null and isfinite(boosted.amount)
+window everything as (partition by true)

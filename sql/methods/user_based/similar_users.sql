@@ -1,6 +1,6 @@
 -- The users most like one user, going by all of both users' ratings: from similar_users(42).
 {{ config(materialized='macro', schema='main', parameters='for_user, n := 10') }}
-{% set own = '(select *, count(*) over () as n_ratings from %s where user_id = %s)' %}
+{% set own = '(select *, count(*) over (partition by user_id) as n_ratings from %s where user_id = %s)' %}
 {% set whole = {
     'user_based.profiles': own % (ref('ratings'), as_id('for_user', 'user')),
     'user_based.panel': '(select item_id, user_id as neighbour_id, rating from %s)' % ref('ratings'),
