@@ -197,6 +197,8 @@ class Builder(BaseBuilder):
     def _create(self, built: Built, sql: str) -> None:
         schema, name = built.config.get("schema", built.model.schema), built.model.path.stem
         built.relation = f"{schema}.{name}"
+        if not any(other.relation.startswith(f"{schema}.") for other in self.built.values()):
+            self.con.execute(f"create schema if not exists {schema}")
         keys = built.config.get("keys", EVERYONE)
         if built.kind == "table" and (kind := built.config.get("batches")):
             self._execute(built, no_rows(self.con, sql, keys))
@@ -210,7 +212,6 @@ class Builder(BaseBuilder):
     def _execute(self, built: Built, sql: str) -> None:
         head = f"({built.config.get('parameters', '')}) as table" if built.kind == "macro" else " as"
         try:
-            self.con.execute(f"create schema if not exists {built.relation.partition('.')[0]}")
             self.con.execute(f"{self._verb} {built.kind} {built.relation}{head}\n{sql}")
         except duckdb.CatalogException as error:
             if "already exists" not in str(error):

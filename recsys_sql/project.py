@@ -72,7 +72,7 @@ class Project:
         return self.models[name]
 
     def is_own(self, model: Model) -> bool:
-        return not model.path.is_relative_to(self.folders[0])
+        return bool(self.own_folder) and not model.path.is_relative_to(self.folders[0])
 
     def _files(self, pattern: str) -> list[Path]:
         """Ours first, so that the user's replace them."""

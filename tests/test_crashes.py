@@ -72,6 +72,16 @@ def test_ctrl_c_leaves_the_old_file_and_no_litter(old, name):
         assert (DB.read_bytes(), beside()) == (old, set())
 
 
+def test_a_stop_during_the_imports_prints_no_traceback():
+    script = """if True:
+        import os, runpy, signal, sys
+        sys.addaudithook(lambda event, about: about[:1] == ("duckdb",) and os.kill(os.getpid(), signal.SIGTERM))
+        runpy.run_module("recsys_sql", run_name="__main__")
+    """
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (1, "Aborted!\n")
+
+
 @pytest.mark.parametrize("where", ["input", "model"])
 def test_ctrl_c_stops_a_long_query(old, where):
     endless = "select 1 as user_id, sum(hash(range)) as item_id from range(1e15::bigint)"

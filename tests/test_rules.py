@@ -56,9 +56,10 @@ def test_random_baskets_give_mlxtends_rules_at_build_and_on_demand(seed):
     assert keyed(lower) == by_mlxtend(path, 0.03, 0.25)
 
 
-def test_too_low_a_support_is_pruned_and_the_support_that_is_complete_is_named(caplog):
+@pytest.mark.parametrize("work", [40, 100, 150])
+def test_too_low_a_support_is_pruned_and_the_support_that_is_complete_is_named(caplog, work):
     path = random_baskets(0)
-    recsys_sql.build(ratings=path, baskets=True, select=["rules"], settings={"rules_work": 1000})
+    recsys_sql.build(ratings=path, baskets=True, select=["rules"], settings={"rules_work": work})
     with recsys_sql.connect() as file, caplog.at_level(logging.WARNING):
         pruned = file.rules(min_support=0.001, min_confidence=0.25)
     complete_from = max(
@@ -66,6 +67,16 @@ def test_too_low_a_support_is_pruned_and_the_support_that_is_complete_is_named(c
     )
     assert 0 < len(pruned) < len(by_mlxtend(path, 0.001, 0.25))
     assert keyed(pruned[pruned.support >= complete_from]) == by_mlxtend(path, complete_from, 0.25)
+
+
+def test_rules_mined_afresh_count_the_baskets_that_were_added():
+    lines = Path(random_baskets(1)).read_text().splitlines()
+    Path("early.csv").write_text("\n".join(lines[:200]))
+    Path("late.csv").write_text("\n".join(lines[200:]))
+    recsys_sql.build(ratings="early.csv", baskets=True, select=["popular"])
+    with recsys_sql.connect() as file:
+        file.add("late.csv", baskets=True)
+        assert keyed(file.rules(min_support=0.05, min_confidence=0.25)) == by_mlxtend("baskets.csv", 0.05, 0.25)
 
 
 def test_the_groceries_give_mlxtends_rules(real_data):

@@ -20,7 +20,7 @@ def build_with_slices(count, ratings, folder):
     methods = ["covisit", "item_based", "predict", "rules"]
     recsys_sql.build(ratings=ratings, db=(db := f"file_{count}.duckdb"), select=methods, models=macros.parent)
     with recsys_sql.connect(db) as file:
-        return [file.query(f"from {table} order by all") for table in [*SLICED, "rules.counts_1"]]
+        return [file.query(f"from {table} order by all") for table in [*SLICED, "rules.itemsets_2"]]
 
 
 @pytest.mark.parametrize("id_type", [int, str])

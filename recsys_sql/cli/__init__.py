@@ -1,11 +1,7 @@
 """The recsys-sql command. Each subcommand parses, calls the library and prints."""
 
-import atexit
-import gc
 import logging
-import signal
 import sys
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -60,6 +56,3 @@ def main() -> None:
     log = logging.getLogger("recsys_sql")
     log.handlers = [_Messages()]
     log.setLevel(logging.INFO)
-    with suppress(ValueError):  # off the main thread
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop cleans up as Ctrl-C does
-    atexit.register(gc.freeze)  # Python's last collection would be a tenth of a short command

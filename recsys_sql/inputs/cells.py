@@ -47,11 +47,16 @@ def survives_as_integer(text: str) -> str:
     return f"try_cast({text} as bigint)::varchar = {text}"
 
 
-def text_id(cell: str, type_: str) -> str:
+def tidied_id(cell: str, type_: str) -> str:
     """An id as it was written. A typed 7.0 is 7: pandas makes floats of integers beside a gap."""
     if is_fraction(type_):
         return rf"regexp_replace(nullif({cell}::varchar, 'nan'), '\.0+$', '')"
-    tidied = trimmed(f"replace({cell}::varchar, chr(9), ' ')")
+    return trimmed(f"replace({cell}::varchar, chr(9), ' ')")
+
+
+def text_id(cell: str, type_: str) -> str:
+    """As `tidied_id`. This is quicker to run on every row, and that is quicker to plan."""
+    tidied = tidied_id(cell, type_)
     if type_ != "VARCHAR":
         return tidied
     is_ascii = f"strlen({cell}) = length({cell})"  # looking costs a third of trimming

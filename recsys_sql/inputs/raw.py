@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from recsys_sql.engine import value
+from recsys_sql.engine import records, value
 from recsys_sql.inputs import cells
 from recsys_sql.quoting import identifier, literal
 
@@ -116,10 +116,10 @@ def settle_ids(con: duckdb.DuckDBPyConnection, also: Sequence[str] = ()) -> None
 def conform(con: duckdb.DuckDBPyConnection, table: str) -> None:
     """Give the table exactly the columns of the ratings, first widening those to lose none of its values."""
     wanted = {name.lower(): type_ for name, type_ in types(con, "recsys_raw.ratings").items()}
-    filled = {}
+    filled, [counts] = {}, records(con, f"select count(columns(*)) from {table}")
     for name, type_ in types(con, table).items():
         column, other = identifier(name), wanted.get(name.lower())
-        if not has(con, table, f"{column} is not null"):
+        if not counts[name]:
             continue
         filled[name.lower()] = column
         common = "DOUBLE" if {type_, other} == {"BIGINT", "DOUBLE"} else "VARCHAR"

@@ -94,10 +94,11 @@ class Stager:
             return f"if({self._is_header(field)}, error('header'), coalesce({field.value}, {lacking}))"
         if cells.is_integer(type_):
             return f"coalesce({cell}, {lacking})::bigint"
+        tidied = cells.tidied_id(cell, type_)
         return f"""case
             when {cell}_bigint::varchar = {cell}::varchar then {cell}_bigint
-            when {cells.survives_as_integer(field.value)} then ({field.value})::bigint
-            when {field.value} is null then {lacking}
+            when {cells.survives_as_integer(tidied)} then {tidied}::bigint
+            when {tidied} is null then {lacking}
             else error('text id: {field.role}')
         end"""
 
@@ -179,7 +180,7 @@ class Stager:
         may_lack = cells.is_missing(cell)
         if role in _ID_ROLES:
             value = cells.text_id(cell, type_)
-            may_lack = "false" if role in roles.REQUIRED[self.kind] else f"{value} is null"
+            may_lack = "false" if role in roles.REQUIRED[self.kind] else f"{cells.tidied_id(cell, type_)} is null"
             if delimiter := self.table.delimiter:  # two stray quotes make one cell of all the rows between them
                 value = f"if(contains({cell}, chr(10)) and contains({cell}, {literal(delimiter)}), null, {value})"
         elif role in ("rating", "quantity"):

@@ -1,14 +1,45 @@
 -- Baskets that hold the antecedent tend to hold the consequent. Highest lift first. One row per rule.
 {{ config(materialized='table', schema='main') }}
-with counted as (
-    {%- for size in (1, 2, 3) %}
+with itemsets as (
+    {%- for size in (1, 2, 3, 4) %}
     select
         *,
         {{ size }} as size
-    from {{ ref('rules.counts_' ~ size) }}
-    where n_baskets >= n_antecedent * {{ var('rules_min_confidence') }}
+    from {{ ref('rules.itemsets_' ~ size) }}
     {{ '' if loop.last else 'union all by name' }}
     {%- endfor %}
+),
+
+-- Each item of a set is the consequent in turn, and the others close up.
+parted as (
+    select
+        case when consequent >= item_1 then item_2 else item_1 end as item_1,
+        case when consequent >= item_2 then item_3 else item_2 end as item_2,
+        case when consequent >= item_3 then item_4 else item_3 end as item_3,
+        consequent,
+        n_baskets
+    from (
+        select
+            *,
+            unnest([item_1, item_2, item_3, item_4]) as consequent
+        from itemsets
+        where size > 1
+    )
+    where consequent is not null
+),
+
+counted as (
+    select
+        parted.*,
+        antecedents.size,
+        antecedents.n_baskets as n_antecedent
+    from parted
+    inner join itemsets as antecedents
+        on
+            parted.item_1 = antecedents.item_1
+            and parted.item_2 is not distinct from antecedents.item_2
+            and parted.item_3 is not distinct from antecedents.item_3
+    where antecedents.size < 4 and parted.n_baskets >= antecedents.n_baskets * {{ var('rules_min_confidence') }}
 ),
 
 named as (
@@ -35,7 +66,7 @@ select
     last_item.item_id as consequent_id  -- The consequent's item_id.
 from counted
 cross join {{ ref('rules.scope') }} as scope
-inner join {{ ref('rules.counts_0') }} as alone on counted.consequent = alone.consequent
+inner join {{ ref('rules.itemsets_1') }} as alone on counted.consequent = alone.item_1
 inner join named as last_item on counted.consequent = last_item.item
 inner join named as first_item on counted.item_1 = first_item.item
 left join named as second_item on counted.item_2 = second_item.item

@@ -7,7 +7,7 @@ select
         || 'To go lower, raise rules_work.',
         1.005 * (max(antecedents.n_baskets) + 1) / any_value(scope.n_baskets)
     ) as notice
-from {{ antecedents(size) }} as antecedents
+from {{ growing(size) }} as antecedents
 cross join {{ ref('rules.scope') }} as scope
 where not antecedents.fits and {{ var('rules_min_support') }} > 0
 having count(*) > 0
@@ -17,4 +17,5 @@ union all
 
 select format('Rules come from a sample of {:,} baskets. For exact counts, set rules_min_support.', n_baskets) as notice
 from {{ ref('rules.scope') }}
+cross join {{ ref('rules.sample') }}
 where sample_share < 1

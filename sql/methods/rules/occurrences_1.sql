@@ -1,3 +1,3 @@
--- The baskets that hold each antecedent of one item. One row per basket and antecedent.
+-- The baskets that hold each item that may grow. One row per basket and item.
 {{ config(materialized='table') }}
 {{ occurrences(1) }}

@@ -1,3 +1,3 @@
--- The baskets that hold each antecedent of two items. One row per basket and antecedent.
+-- The baskets that hold each pair that may grow. One row per basket and pair.
 {{ config(materialized='table') }}
 {{ occurrences(2) }}

@@ -1,3 +1,3 @@
--- The baskets that hold each antecedent of three items. One row per basket and antecedent.
+-- The baskets that hold each set of three that may grow. One row per basket and set.
 {{ config(materialized='table') }}
 {{ occurrences(3) }}
