@@ -56,7 +56,7 @@ def test_random_baskets_give_mlxtends_rules_at_build_and_on_demand(seed):
     assert keyed(lower) == by_mlxtend(path, 0.03, 0.25)
 
 
-@pytest.mark.parametrize("work", [40, 100, 150])
+@pytest.mark.parametrize("work", [30, 60, 100])
 def test_too_low_a_support_is_pruned_and_the_support_that_is_complete_is_named(caplog, work):
     path = random_baskets(0)
     recsys_sql.build(ratings=path, baskets=True, select=["rules"], settings={"rules_work": work})
