@@ -5,14 +5,15 @@ Modules that only building needs are imported where they are used, to keep a que
 
 import logging
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recsys_sql import storage
 from recsys_sql.arguments import Entries, Id, entries, listed, named, text
-from recsys_sql.engine import Limits, Relation, plain_errors, value
+from recsys_sql.engine import Connection, Limits, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError, suggestion
 from recsys_sql.notes import note_audience, note_no_score, unknown_users
 from recsys_sql.questions import MANY_USERS, RESULT, Questions, T
@@ -99,6 +100,16 @@ class Recommender(Questions[T]):
         self.path, self._deliver, self._limits = path, deliver, limits
         with plain_errors():
             self.con = storage.read(path, limits, built=built)
+
+    @cached_property
+    def con(self) -> Connection:  # type: ignore[override]
+        """After a write, the file is opened again only if it is asked more."""
+        with plain_errors():
+            return storage.read(self.path, self._limits)
+
+    def close(self) -> None:
+        if "con" in vars(self):
+            self.con.close()
 
     def search(self, words: str, n: int = 10) -> T:
         """Items whose titles resemble the words."""
@@ -208,13 +219,13 @@ class Recommender(Questions[T]):
                 ratings = Path(folder, "typed.parquet")
                 typed = f"select {literal(text(user))} as user_id, * from main.match_ratings({literal(entries(rate))})"
                 self.con.sql(typed).write_parquet(str(ratings))
-            with self._reopened():
-                adding.add(self.path, Sources(ratings=ratings, **reading), self._limits)
+            self._let_go()
+            adding.add(self.path, Sources(ratings=ratings, **reading), self._limits)
 
     def build(self, source: str | Path | None = None, **arguments: Any) -> None:
         """As `recsys_sql.build`, into this file."""
-        with self._reopened():
-            build(source, db=self.path, **vars(self._limits) | arguments)
+        self._let_go()
+        build(source, db=self.path, **vars(self._limits) | arguments)
 
     def report(self, output: str | Path = "report.html", users: Sequence[Id] = ()) -> Path:
         """Write one self-contained HTML page about the data, the methods and some users' lists."""
@@ -249,20 +260,17 @@ class Recommender(Questions[T]):
     def _keep(self, results: Sequence[Values]) -> None:
         from recsys_sql import evaluation
 
+        self._let_go()
         try:
-            with self._reopened(), storage.rewrite(self.path, self._limits) as con:
+            with storage.rewrite(self.path, self._limits) as con:
                 evaluation.keep(con, results)
         except (RecsysError, OSError) as error:
             log.warning("The results were not kept in the file: %s", error)
 
-    @contextmanager
-    def _reopened(self) -> Iterator[None]:
+    def _let_go(self) -> None:
         """A connection keeps the old data when the file is replaced under it."""
         self.close()
-        try:
-            yield
-        finally:
-            self.con = storage.read(self.path, self._limits)
+        vars(self).pop("con", None)
 
     def _scores_in_batches(self) -> bool:
         """Whether there are users enough for it, and a file whose audience() is made for it."""

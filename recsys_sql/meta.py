@@ -65,30 +65,19 @@ EVALUATION = """recsys_meta.evaluation (
 )"""
 NOW = "timezone('UTC', now())::timestamp(0)"
 
-# Our comment is our mark: CREATE OR REPLACE clears it, so an object without it is the analyst's.
-_PRESENT = """(
-    select schema_name || '.' || name as relation, kind, comment
-    from (
-        select database_name, schema_name, table_name as name, 'table' as kind, comment from duckdb_tables()
-        union all
-        select database_name, schema_name, view_name, 'view', comment from duckdb_views()
-        union all
-        select database_name, schema_name, function_name, 'macro', comment from duckdb_functions()
-        where function_type = 'table_macro'
-    )
-    where database_name = current_database()
-)"""
-_OURS = f"""(
-    from recsys_meta.models
-    where (relation, kind, description) in (select (relation, kind, comment) from {_PRESENT})
-)"""
+_LISTINGS = {
+    "table": "select database_name, schema_name, table_name, comment from duckdb_tables()",
+    "view": "select database_name, schema_name, view_name, comment from duckdb_views()",
+    "macro": "select database_name, schema_name, function_name, comment from duckdb_functions() "
+    "where function_type = 'table_macro'",
+}
 
 
 def claim(con: Connection, raw_tables: Iterable[str], *, was_built: bool) -> None:
     """Refuse to go on if the analyst has taken the name of a raw table or of one of our records."""
     names = [*raw_tables, *(f"recsys_meta.{table}" for table in (*_TABLES, "evaluation"))]
     foreign = f"""
-        select relation from {_PRESENT}
+        select relation from {_present("table", "view")}
         where lower(relation) in {literal(names)} and (comment is null or not {was_built})
     """
     _refuse(con.execute(foreign).fetchall())
@@ -98,7 +87,7 @@ def following_add(con: Connection) -> list[tuple[str, str]]:
     """The relation and SQL of each table that add keeps current, parents first."""
     following = "select relation, sql from {} where follows_add"
     tables = con.execute(following.format("recsys_meta.models")).fetchall()
-    ours = con.execute(following.format(_OURS)).fetchall()
+    ours = con.execute(following.format(_ours("table"))).fetchall()
     _refuse([table for table in tables if table not in ours])
     return tables
 
@@ -165,8 +154,23 @@ def recorded_folder(con: Connection) -> Path | None:
 
 def drop_models(con: Connection) -> None:
     """Drop what the last build made, and nothing that the analyst has put in its place."""
-    ours = con.execute(f"select kind, relation from {_OURS}").fetchall()
+    ours = con.execute(f"select kind, relation from {_ours(*_LISTINGS)}").fetchall()
     con.execute(";".join([*(f"drop {_spelled(kind)} {relation}" for kind, relation in ours), "checkpoint"]))
+
+
+def _present(*kinds: str) -> str:
+    """The file's objects of these kinds. Macros are slow to list."""
+    listed = " union all ".join(f"select *, '{kind}' from ({_LISTINGS[kind]})" for kind in kinds)
+    return f"""(
+        select schema_name || '.' || name as relation, kind, comment
+        from ({listed}) as listed (database_name, schema_name, name, comment, kind)
+        where database_name = current_database()
+    )"""
+
+
+def _ours(*kinds: str) -> str:
+    """Our comment is our mark: CREATE OR REPLACE clears it, so an object without it is the analyst's."""
+    return f"(from recsys_meta.models where (relation, kind, description) in (from {_present(*kinds)}))"
 
 
 def _refuse(foreign: Sequence[Sequence[str]]) -> None:

@@ -75,10 +75,11 @@ def rewrite(path: Path, limits: Limits) -> Iterator[Connection]:
         _recover(path, limits)
         before = _stamp(path)
         if path.exists():
-            _attach(start(limits), path, "read_only").close()  # refuses early what is no database
+            reader = guard.enter_context(closing(start(limits)))
+            _attach(reader, path, "read_only")  # refuses early what is no database
+            reader.execute(f"use memory; detach {CATALOG}")
             _copy(path, draft)
-            # A reader keeps writers out. It opens after the copy, as closing a file drops our locks on it.
-            guard.enter_context(closing(_attach(start(limits), path, "read_only")))
+            _attach(reader, path, "read_only")  # keeps writers out; only now, as closing a file drops our locks on it
         with closing(start(limits, _beside(draft, "tmp"))) as con:
             _attach(con, draft, _NO_LOG if before else f"{_NO_LOG}, {_NEW_FILE}")
             con.execute("set max_vacuum_tasks = 1")  # a few merges, or a file that is written often would keep growing
