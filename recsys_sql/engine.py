@@ -53,10 +53,11 @@ def threads(con: Connection) -> int:
     return int(value(con, "select current_setting('threads') - current_setting('external_threads') + 1"))
 
 
-def use_threads(con: Connection, count: int) -> None:
+def use_threads(con: Connection, count: int, *, for_grouping: bool = True) -> None:
     """Counting two threads, DuckDB groups in hash tables that outgrow the cache, up to four times slower than with
-    three. So it is told of a third, as one of the caller's, which it never starts."""
-    spare = int(count == 2)
+    three. So it is told of a third, as one of the caller's, which it never starts. But COPY would wait for that one,
+    with all its rows in memory."""
+    spare = int(count == 2 and for_grouping)
     con.execute(f"set external_threads = 1; set threads = {count + spare}; set external_threads = {1 + spare}")
 
 

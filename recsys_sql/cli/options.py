@@ -11,7 +11,7 @@ import click
 
 from recsys_sql.api import DEFAULT_FILE, Recommender
 from recsys_sql.cli.output import FORMATS, check_output, show
-from recsys_sql.engine import Limits, Relation
+from recsys_sql.engine import Limits, Relation, threads, use_threads
 from recsys_sql.settings import OPTIONS, PRESETS, Setting
 
 Command = Callable[..., Any]
@@ -155,6 +155,8 @@ def printed(command: Callable[..., Relation], *, built: bool = True) -> Command:
     @formats
     @wraps(command)
     def run(file: File, form: str | None, output: Path | None, **arguments: Any) -> None:
-        show(command(file, **arguments), form, output)
+        result = command(file, **arguments)
+        use_threads(file.con, threads(file.con), for_grouping=False)
+        show(result, form, output)
 
     return opened(run, built=built)

@@ -5,7 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import chain, islice
 from pathlib import Path
 
 import click
@@ -72,31 +72,35 @@ def _as_text(index: int, name: str, kind: object) -> str:
 def _draw(result: Relation) -> None:
     from recsys_sql.cli.terminal import draw
 
-    draw(*_columns(result.limit(_MOST_DRAWN), ".3f"))
-    if (rows := len(result)) > _MOST_DRAWN:
-        click.echo(f"These are the first {_MOST_DRAWN:,} of {rows:,} rows. For all, use --output or a pipe.")
+    rows = result.limit(_MOST_DRAWN).project(", ".join(_cells(result, 3))).fetchall()
+    columns = [[harmless(row[at]) for row in rows] for at in range(len(result.columns))]
+    draw(list(map(harmless, result.columns)), _are_numbers(result), columns)
+    if (count := len(result)) > _MOST_DRAWN:
+        click.echo(f"These are the first {_MOST_DRAWN:,} of {count:,} rows. For all, use --output or a pipe.")
 
 
 def _print_plain(result: Relation) -> None:
-    padded = []
-    for name, is_number, cells in zip(*_columns(result, ".6f"), strict=True):
-        cells.insert(0, name)
-        padded.append(map(str.rjust if is_number else str.ljust, cells, repeat(max(map(len, cells)))))
-    click.echo("\n".join(map(str.rstrip, map("  ".join, zip(*padded, strict=True)))))
+    names, cells = list(map(harmless, result.columns)), _cells(result, 6)
+    [longest] = result.aggregate(", ".join(f"max(length({cell}))" for cell in cells)).fetchall()
+    widths = [max(len(name), most or 0) for name, most in zip(names, longest, strict=True)]
+    pads = ["lpad" if is_number else "rpad" for is_number in _are_numbers(result)]
+
+    def line(texts: Iterable[str]) -> str:
+        padded = (f"{pad}({text}, {width}, ' ')" for pad, text, width in zip(pads, texts, widths, strict=True))
+        return f"concat_ws('  ', {', '.join(padded)})"
+
+    heading = result.aggregate("count(*)").project(line(map(literal, names)))
+    texts = (text.rstrip(" ") for (text,) in chain(heading.fetchall(), result.project(line(cells)).iter_rows()))
+    while block := list(islice(texts, 10_000)):
+        click.echo("\n".join(text if text.isprintable() else harmless(text) for text in block))
 
 
-def _columns(result: Relation, decimals: str) -> tuple[list[str], list[bool], list[list[str]]]:
-    """The names, which columns hold numbers, and each column's cells as text."""
-    kinds = list(map(str, result.types))
-    floats = [kind in ("FLOAT", "DOUBLE") for kind in kinds]
-    cells = (f"#{n}" if is_float else f"coalesce(#{n}::varchar, '')" for n, is_float in enumerate(floats, 1))
-    rows, columns = result.project(", ".join(cells)).fetchall(), []
-    for at, is_float in enumerate(floats):
-        column = [_rounded(row[at], decimals) for row in rows] if is_float else [row[at] for row in rows]
-        columns.append(column if "".join(column).isprintable() else list(map(harmless, column)))
-    numeric = [bool(re.search("INT$|INTEGER$|FLOAT|DOUBLE|DECIMAL", kind)) for kind in kinds]
-    return list(map(harmless, result.columns)), numeric, columns
+def _cells(result: Relation, decimals: int) -> list[str]:
+    """SQL for each column as text."""
+    rounded = "printf(if(abs({0}) < 0.001 and {0} <> 0, '%.3g', '%.{1}f'), {0})"
+    forms = (rounded if str(kind) in ("FLOAT", "DOUBLE") else "{0}::varchar" for kind in result.types)
+    return [f"coalesce({form.format(f'#{n}', decimals)}, '')" for n, form in enumerate(forms, 1)]
 
 
-def _rounded(value: float | None, decimals: str) -> str:
-    return "" if value is None else format(value, ".3g" if 0 < abs(value) < 0.001 else decimals)
+def _are_numbers(result: Relation) -> list[bool]:
+    return [bool(re.search("INT$|INTEGER$|FLOAT|DOUBLE|DECIMAL", str(kind))) for kind in result.types]
