@@ -2,33 +2,37 @@
 
 import logging
 from collections import deque
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from itertools import chain, takewhile
 from math import ceil
+from threading import Event
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from recsys_sql.engine import Connection, one_thread_a_query, reuse_memory, setting, threads, value
 from recsys_sql.quoting import identifier
 
 log = logging.getLogger(__name__)
 
-RESULTS = "memory.main.batch_results"
 EVERYONE = "select user_id from main.user_stats"
-_KEYS = "memory.main.batch_keys"
 _BATCH_SECONDS = 0.7
 _WORTH_SHARING = 512
 _WORTH_ORDERING = 1000
 _MANY_NEIGHBOURS = 2_000_000
 _REPORT_SECONDS = 5
 
+T = TypeVar("T")
+
 
 def gathered(con: Connection, sql: str, keys_sql: str = EVERYONE, **how: Any) -> str:
     """A table in memory, filled `in_batches` of users."""
-    con.execute(f"create or replace table {RESULTS} as {no_rows(con, sql, keys_sql)}")
-    in_batches(con, RESULTS, sql, "users", keys_sql, **how)
-    return RESULTS
+    results = _aside(con, "results")
+    con.execute(f"create or replace table {results} as {no_rows(con, sql, keys_sql)}")
+    in_batches(con, results, sql, "users", keys_sql, **how)
+    return results
 
 
 def no_rows(con: Connection, sql: str, keys_sql: str) -> str:
@@ -68,15 +72,36 @@ def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) 
     _fill(con, table, in_range(sql, key), _Pace(f"{key.partition('_')[0]}s", total, size))
 
 
+def side_by_side(con: Connection, job: Callable[[Connection, int], Generator[T, None, None]], count: int) -> list[T]:
+    """All that `count` jobs yield, in order. Each has a thread and a connection. If one fails, or at Ctrl-C, the others
+    stop at their next yield."""
+    workers, database, is_over = threads(con), identifier(value(con, "select current_database()")), Event()
+
+    def run(cursor: Connection, number: int) -> list[T]:
+        with cursor, closing(job(cursor.execute(f"use {database}"), number)) as steps:
+            return list(takewhile(lambda _: not is_over.is_set(), steps))
+
+    with one_thread_a_query(con), ThreadPoolExecutor(workers) as pool:
+        try:
+            return list(chain.from_iterable(pool.map(run, (con.cursor() for _ in range(count)), range(count))))
+        finally:
+            is_over.set()
+
+
 def in_range(sql: str, key: str) -> str:
     """The rows whose `key` lies from the batch's first to its last."""
     return f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
 
 
+def _aside(con: Connection, name: str) -> str:
+    """A table in memory for each database, as several may be at work at once."""
+    return "memory.main." + identifier(f"{name}_of_{value(con, 'select current_database()')}")
+
+
 def _line_up(con: Connection, keys_sql: str) -> int:
     """Put the keys in order, and count them. They stay in DuckDB, as a round trip through Python is slow."""
     placed = f"select #1 as key, row_number() over (order by #1) - 1 as place from ({keys_sql}) order by place"
-    return int(value(con, f"create or replace table {_KEYS} as {placed}"))
+    return int(value(con, f"create or replace table {_aside(con, 'keys')} as {placed}"))
 
 
 def _hindrances(con: Connection, kind: str) -> str:
@@ -91,10 +116,11 @@ def _fill(con: Connection, table: str, sql: str, pace: "_Pace", hindrances: str 
     not to prepare for splitting. Batches are committed in order, so that the table needs no sorting."""
     reuse_memory(con)
     workers, database = threads(con), identifier(value(con, "select current_database()"))
+    lined_up = _aside(con, "keys")
 
     def run(cursor: Connection, batch: range) -> tuple[int, float]:
         began = monotonic()
-        keys = f"select list(key order by place) from {_KEYS} where place between {batch[0]} and {batch[-1]}"
+        keys = f"select list(key order by place) from {lined_up} where place between {batch[0]} and {batch[-1]}"
         cursor.execute(f"use {database}; begin; set variable batch = ({keys})")
         cursor.execute(f"insert into {table}\n{sql}").fetchall()
         return len(batch), monotonic() - began

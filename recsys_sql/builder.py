@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache, cached_property, partial
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 KINDS = ("view", "table", "macro", "ephemeral")
 _MANY_RATINGS = 1_000_000  # from here on a table takes long enough to be announced
+_LOADING = Lock()  # runpy changes sys.modules while it runs
 
 
 @dataclass
@@ -140,7 +142,9 @@ class BaseBuilder(ABC):
         path = built.model.path
         built.body = built.sql = path.read_text("utf-8")
         try:
-            table: Table = runpy.run_path(str(path))["model"](inputs(ref, self.var))
+            with _LOADING:
+                model = runpy.run_path(str(path))["model"]
+            table: Table = model(inputs(ref, self.var))
         except (RecsysError, duckdb.OperationalError, RuntimeError):
             raise
         except Exception as error:

@@ -1,25 +1,28 @@
 """Judges methods by the same build, run in a scratch database that holds only the training rows."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 from recsys_sql import meta
-from recsys_sql.batches import gathered
+from recsys_sql.batches import gathered, side_by_side
 from recsys_sql.builder import Builder
 from recsys_sql.building import Plan
-from recsys_sql.engine import Connection, records, value
+from recsys_sql.engine import Connection, records, threads, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import literal
-from recsys_sql.scratch import SCRATCH, file_builder, scratch_builder
+from recsys_sql.scratch import file_builder, scratch_builder
 from recsys_sql.settings import Values
 
 log = logging.getLogger(__name__)
 
 SPLITS = ("latest", "time", "random")
-HELD_OUT = "memory.main.held_out"
+HELD_OUT = "recsys_raw.held_out"  # in a trial's database
+_FEW_RATINGS = 250_000
+
+Question = tuple[str, float | None]  # a method and a level of diversity
 
 
 @dataclass(frozen=True)
@@ -76,24 +79,26 @@ class Trial:
 @contextmanager
 def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps: str) -> Iterator[Trial]:
     """To judge on `part`, train on what comes before it. The test part stays out of a validation too."""
-    with scratch_builder(con, plan) as builder:
+    scratch = f"recsys_fold_{split.fold}"
+    with scratch_builder(con, plan, scratch) as builder:
         source = file_builder(con, plan)
         con.execute(f"""
             create or replace temp table hidden as from ({split.sql(source, **swaps)})
             where part in ('test', {literal(part)});
-            create or replace table {HELD_OUT} as from hidden where part = {literal(part)}
+            create schema {scratch}.recsys_raw;
+            create table {scratch}.{HELD_OUT} as from hidden where part = {literal(part)}
         """)
-        if not value(con, f"select count(*) from {HELD_OUT} where is_hit"):
+        if not value(builder.con, f"select count(*) from {HELD_OUT} where is_hit"):
             raise RecsysError("There is too little data to evaluate: no like could be held out.")
-        raw = {
+        training = {
             "ratings": source.sql("training_ratings", held_out="hidden"),
             "tags": source.sql("training_tags", held_out="hidden", split=split.kind),
             "items": "from recsys_raw.items",
             "added": "from recsys_raw.added limit 0",
         }
-        con.execute(f"create schema {SCRATCH}.recsys_raw")
-        for table, sql in raw.items():
-            con.execute(f"create table {SCRATCH}.recsys_raw.{table} as {sql}")
+        for table, sql in training.items():
+            con.execute(f"create table {scratch}.recsys_raw.{table} as {sql}")
+        con.execute("drop table hidden")
         yield Trial(builder)
 
 
@@ -101,21 +106,27 @@ def evaluate(
     con: Connection, plan: Plan, methods: Sequence[str], split: Split, k: int, diversities: Sequence[float | None]
 ) -> list[Values]:
     """A row of metrics for each method and diversity; with folds, their means."""
-    results: dict[tuple[str, float | None], list[Values]] = {}
     once = {}
     if split.folds > 1:  # every fold is cut from the same order
+        once = {"shuffled": "memory.main.shuffled"}
         order = file_builder(con, plan).sql("shuffled", seed=int(split.seed))
-        con.execute(f"create or replace temp table recsys_shuffled as {order}")
-        once = {"shuffled": "temp.recsys_shuffled"}
-    for fold in range(split.folds):
-        with trial(con, plan, replace(split, fold=fold), **once) as fitted:
+        con.execute(f"create or replace table {once['shuffled']} as {order}")
+
+    def judge(cursor: Connection, fold: int) -> Generator[tuple[Question, Values], None, None]:
+        with trial(cursor, plan, replace(split, fold=fold), **once) as fitted:
             for method in methods or _possible(plan, fitted.builder):
                 log.info("Evaluating %s%s", method, f", fold {fold + 1}" if split.folds > 1 else "")
                 if method == "predict":
-                    results.setdefault((method, None), []).append(fitted.ratings())
-                    continue
-                for level in diversities or [None]:
-                    results.setdefault((method, level), []).append(fitted.lists(method, k, level))
+                    yield (method, None), fitted.ratings()
+                else:
+                    yield from (((method, level), fitted.lists(method, k, level)) for level in diversities or [None])
+
+    together = _folds_side_by_side(con, split.folds)
+    judged = side_by_side(con, judge, together)
+    judged += [row for fold in range(together, split.folds) for row in judge(con, fold)]
+    results: dict[Question, list[Values]] = {}
+    for question, metrics in judged:
+        results.setdefault(question, []).append(metrics)
     return [{"method": method, "split": split.kind, **_mean(folds)} for (method, _), folds in results.items()]
 
 
@@ -134,6 +145,12 @@ def keep(con: Connection, rows: Sequence[Values]) -> None:
             is not distinct from (new.method, new.split, new.k, new.diversity);
         insert into recsys_meta.evaluation from memory.main.latest
     """)
+
+
+def _folds_side_by_side(con: Connection, folds: int) -> int:
+    """None on large data, where a query keeps all threads busy. A last fold that would run alone gets them all."""
+    is_small = value(con, f"select sum(n_ratings) < {_FEW_RATINGS} from main.user_stats")
+    return folds - (folds % threads(con) == 1) if is_small else 0
 
 
 def _possible(plan: Plan, builder: Builder) -> list[str]:

@@ -11,18 +11,16 @@ from recsys_sql.storage import CATALOG
 
 log = logging.getLogger(__name__)
 
-SCRATCH = "recsys_scratch"
-
 
 @contextmanager
-def scratch_builder(con: Connection, plan: Plan) -> Iterator[Builder]:
+def scratch_builder(con: Connection, plan: Plan, name: str = "recsys_scratch") -> Iterator[Builder]:
     """A builder in an empty database, on a connection of its own."""
     with closing(con.cursor()) as cursor:
-        cursor.execute(f"attach ':memory:' as {SCRATCH}; use {SCRATCH}")
+        cursor.execute(f"attach ':memory:' as {name}; use {name}")
         try:
             yield Builder(cursor, plan.project, plan.settings, views=False, replace=True)
         finally:
-            cursor.execute(f"use memory; detach {SCRATCH}")
+            cursor.execute(f"use memory; detach {name}")
 
 
 def adopt_staging(builder: Builder) -> Builder:

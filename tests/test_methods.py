@@ -215,6 +215,36 @@ def test_predictions_stay_on_the_scale_and_follow_taste(sample):
     assert fan > foe
 
 
+def test_a_prediction_is_both_biases_and_an_average_of_residuals(sample):
+    item, user, stars = RATINGS.movieId, RATINGS.userId, RATINGS.rating
+    n, table = item.value_counts(), RATINGS.pivot(index="userId", columns="movieId", values="rating")
+
+    def by_user(values):
+        return values.groupby(user).sum() / (user.value_counts() + 10)
+
+    generosity = by_user((stars - item.map(table.mean())) * item.map(n / (n + 5)))
+    excess = (stars - stars.mean() - user.map(generosity)).groupby(item).sum()
+    fame, bias = np.log(n + 3)[n > 1], (excess / n)[n > 1]
+    tilt = ((fame - fame.mean()) * bias).sum() / (((fame - fame.mean()) ** 2).sum() + 10)
+    baseline = stars.mean() + (excess + 5 * (bias.mean() + tilt * (np.log(n + 3) - fame.mean()))) / (n + 5)
+    above, theirs = table - baseline, table * 0 + baseline
+    centred = theirs.sub(theirs.mean(axis=1), axis=0)
+    slope = (centred * above).sum(axis=1) / ((centred**2).sum(axis=1) + 20 * (4.5 / 4) ** 2)
+    shift = by_user(stars - item.map(baseline)) - slope * theirs.mean(axis=1)
+    expected = pd.DataFrame(np.outer(1 + slope, baseline), table.index, baseline.index).add(shift, axis=0)
+
+    residual = table - expected
+    telling = residual.where(residual.abs().ge(0.6 * above.std(axis=1, ddof=0), axis=0)).loc[:, n[n > 15].index]
+    x, seen = telling.fillna(0), telling.notna().astype(float)
+    squares, shared = (x**2).T @ seen, seen.T @ seen
+    similarity = (x.T @ x) / np.sqrt(squares * squares.T) * (shared - 1) / (shared - 1 + 50)
+    for asked in (1, 43, 12):
+        nearest = similarity[asked].drop(asked).nlargest(100)
+        weight = (nearest[nearest > 0] ** 2).where(residual.loc[42].notna())
+        by_hand = expected.loc[42, asked] + (weight * residual.loc[42]).sum() / (weight.sum() + 0.03)
+        assert sample.predict(42, item=asked).prediction[0] == pytest.approx(min(by_hand, 5), abs=1e-5)
+
+
 def test_diversity_breaks_up_a_run_of_sequels(sample):
     def sequels(diversity):
         lists = sample.recommend(rate={"Star Wars: Episode IV - A New Hope": 5}, n=5, diversity=diversity)

@@ -10,14 +10,14 @@ from recsys_sql import api, batches, questions
 from recsys_sql.engine import Limits, setting, start, threads, value
 from recsys_sql.settings import ROOT, SAMPLE
 
-SLICED = ["recsys_staging.timelines", "covisit.neighbours", "item_based.neighbours", "predict.neighbours"]
+SLICED = ["recsys_staging.timelines", "covisit.neighbours", "item_based.neighbours"]
 
 
 def build_with_slices(count, ratings, folder):
     (macros := folder / f"models_{count}" / "macros").mkdir(parents=True)
     heads = ["slices_of(ratings, most)", "slices_of_users()"]
     (macros / "slices.sql").write_text("".join(f"{{% macro {head} %}}{count}{{% endmacro %}}" for head in heads))
-    methods = ["covisit", "item_based", "predict", "rules"]
+    methods = ["covisit", "item_based", "rules"]
     recsys_sql.build(ratings=ratings, db=(db := f"file_{count}.duckdb"), select=methods, models=macros.parent)
     with recsys_sql.connect(db) as file:
         return [file.query(f"from {table} order by all") for table in [*SLICED, "rules.itemsets_2"]]
@@ -107,7 +107,7 @@ def test_many_users_in_batches_get_the_lists_of_one_query(sample, monkeypatch):
     expected = sample.recommend(users=users, genre="Drama")
     monkeypatch.setattr(questions, "MANY_USERS", 10)
     pd.testing.assert_frame_equal(sample.recommend(users=users, genre="Drama"), expected, atol=1e-6)
-    assert value(sample.con, f"select count(*) from {batches.RESULTS}") == len(expected) == 1020
+    assert value(sample.con, "select count(*) from memory.results_of_recsys_file") == len(expected) == 1020
 
 
 @pytest.mark.parametrize(("method", "item"), [(None, 1), ("hybrid", 1), ("user_based", 1), ("ease", 4)])

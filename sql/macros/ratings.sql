@@ -21,6 +21,11 @@
     coalesce({{ rating }} >= {{ fact('liked_from') }}, true)
 {%- endmacro %}
 
+{# From a row of predict.baselines and one of predict.user_biases, which a stranger lacks. #}
+{% macro expected_rating(item, user) -%}
+    ({{ item }}.baseline + coalesce({{ user }}.bias + {{ user }}.slope * ({{ item }}.baseline - {{ user }}.usual_baseline), 0))
+{%- endmacro %}
+
 {# `known` if times order the ratings. It reads no table that the file of an earlier release would lack. #}
 {% macro if_ordered(known, unknown) -%}
     {{ known if run_query('select is_known from ' ~ subquery('ordering'))[0].is_known else unknown }}

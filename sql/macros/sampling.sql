@@ -72,7 +72,8 @@
         other.item_id as other_id,
         one.value,
         other.value as other_value,
-        one.sample_share
+        one.sample_share,
+        other.sample_share as other_share
     from {{ sample }} as one
     -- As an inner join, the optimiser would move this to the end and pair up every item.
     semi join {{ ref('anchor_items') }} as wanted on one.item_id = wanted.item_id

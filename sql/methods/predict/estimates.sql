@@ -15,7 +15,7 @@ select
     averaged.total_weight,  -- The witnesses' weights, and the damping.
     coalesce(averaged.shift, 0) as shift,  -- The average of their residuals.
     least({{ fact('highest') }}, greatest(
-        {{ fact('lowest') }}, baselines.baseline + coalesce(biases.bias, 0) + coalesce(averaged.shift, 0)
+        {{ fact('lowest') }}, {{ expected_rating('baselines', 'biases') }} + coalesce(averaged.shift, 0)
     )) as prediction  -- The rating, kept within the scale.
 from {{ ref('predict.asked') }} as asked
 inner join {{ ref('predict.baselines') }} as baselines on asked.item_id = baselines.item_id

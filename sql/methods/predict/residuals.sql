@@ -3,7 +3,8 @@ select
     history.user_id,
     history.item_id,
     history.age,
-    history.rating - baselines.baseline - biases.bias as value  -- The rating less both biases.
+    biases.spread,  -- How far the user's ratings scatter.
+    history.rating - {{ expected_rating('baselines', 'biases') }} as value  -- The rating less both biases.
 from {{ ref('history') }} as history
 inner join {{ ref('predict.baselines') }} as baselines on history.item_id = baselines.item_id
 inner join {{ ref('predict.user_biases') }} as biases on history.user_id = biases.user_id
