@@ -8,16 +8,13 @@ select
     given.item_id,
     given.rating,
     {{ time }} as rated_at,
-    -- One integer sorts much faster than two: the millisecond, then the item's lot. With no time, the best come first.
-    -- Each time, or else each length of history, shuffles the lots its own way. If not, the same items would always
-    -- be the latest, and always side by side.
+    -- With no time, the best come first. Among equals, each time, or else each length of history, shuffles the lots its
+    -- own way. If not, the same items would always be the latest, and always side by side. A wider key sorts slower.
     row_number() over (
         partition by given.user_id
         order by
-            greatest(-4300000000000, least(4300000000000, coalesce(
-                epoch_ms({{ time }}), 4000000000000 + (1000 * coalesce(given.rating, given.quantity, 0))::bigint
-            ))) * 2097152
-            - coalesce(lots.lot // 2097143 * 2097143 + lots.lot * ({{ seed }} % 2097142 + 1) % 2097143, 0) desc
+            coalesce(epoch_ms({{ time }}), (4e12 + 1000 * coalesce(given.rating, given.quantity, 0))::bigint) desc,
+            coalesce(lots.lot // 2097143 * 2097143 + lots.lot * ({{ seed }} % 2097142 + 1) % 2097143, 0)::integer
     )::integer - 1 as age
 from {{ ref('ratings') }} as given
 left join {{ ref('lots') }} as lots on given.item_id = lots.item_id
