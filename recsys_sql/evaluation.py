@@ -12,6 +12,7 @@ from recsys_sql.builder import Builder
 from recsys_sql.building import Plan
 from recsys_sql.engine import Connection, records, threads, value
 from recsys_sql.errors import RecsysError
+from recsys_sql.inputs.raw import create_lean
 from recsys_sql.quoting import literal
 from recsys_sql.scratch import file_builder, scratch_builder
 from recsys_sql.settings import Values
@@ -90,13 +91,15 @@ def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps
         """)
         if not value(builder.con, f"select count(*) from {HELD_OUT} where is_hit"):
             raise RecsysError("There is too little data to evaluate: no like could be held out.")
-        training = {
-            "ratings": source.sql("training_ratings", held_out="hidden"),
+        [filled] = records(con, "select count(columns('^(quantity|basket_id|review)$')) from recsys_staging.events")
+        absent = [column for column, count in filled.items() if not count]
+        create_lean(con, f"{scratch}.recsys_raw.ratings", source.sql("training_ratings", held_out="hidden"), absent)
+        others = {
             "tags": source.sql("training_tags", held_out="hidden", split=split.kind),
             "items": "from recsys_raw.items",
             "added": "from recsys_raw.added limit 0",
         }
-        for table, sql in training.items():
+        for table, sql in others.items():
             con.execute(f"create table {scratch}.recsys_raw.{table} as {sql}")
         con.execute("drop table hidden")
         yield Trial(builder)

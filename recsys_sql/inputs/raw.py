@@ -143,6 +143,8 @@ def create(con: duckdb.DuckDBPyConnection, table: str, query: str) -> int:
 
 def create_lean(con: duckdb.DuckDBPyConnection, table: str, query: str, absent: Sequence[str]) -> int:
     """As `create`, but the `absent` columns are generated as NULL: in memory, stored ones take room like any value."""
+    if not absent:
+        return create(con, table, query)
     columns = [
         f"{identifier(name)} {type_}{' as (null)' * (name in absent)}" for name, type_ in types(con, query).items()
     ]
