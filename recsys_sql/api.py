@@ -97,7 +97,7 @@ class Recommender(Questions[T]):
 
     def __init__(self, path: Path, deliver: Callable[[Relation], T], limits: Limits, *, built: bool = True) -> None:
         """A file that is not `built` answers only `query`."""
-        self.path, self._deliver, self._limits = path, deliver, limits
+        self.path, self._deliver, self._limits = path.absolute(), deliver, limits
         with plain_errors():
             self.con = storage.read(path, limits, built=built)
 
@@ -190,7 +190,7 @@ class Recommender(Questions[T]):
         models = dict(self.con.execute("select name, sql from recsys_meta.models").fetchall())
         if model not in models:
             hint = suggestion(model, models)
-            raise RecsysError(f'{self.path} has no model "{model}". {hint}`recsys-sql models` lists them.')
+            raise RecsysError(f'{self.path.name} has no model "{model}". {hint}`recsys-sql models` lists them.')
         return str(models[model])
 
     def compile_for_spark(self, model: str | None = None) -> str:
@@ -284,5 +284,5 @@ class Recommender(Questions[T]):
 
     def _user(self, user: Id) -> str:
         if unknown_users(self.con, [text(user)]):
-            raise RecsysError(f"User {user} has no ratings in {self.path}. The users are in user_stats.")
+            raise RecsysError(f"User {user} has no ratings in {self.path.name}. The users are in user_stats.")
         return literal(text(user))

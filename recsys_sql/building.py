@@ -98,6 +98,7 @@ def build(path: Path, sources: Sources | None, plan: Plan, limits: Limits) -> No
         builder = _run_models(con, plan)
         lines = summary.of_data(builder) + summary.notices(builder) + builder.roster.lacking()
         lines += summary.left_out(had, summary.ingredients(con))
+        lines += summary.old_evaluation(con) if sources else []
         user = value(con, "select min(user_id)::varchar from main.user_stats")
     for line in lines:
         log.info(line)

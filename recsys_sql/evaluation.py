@@ -90,7 +90,8 @@ def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps
             create table {scratch}.{HELD_OUT} as from hidden where part = {literal(part)}
         """)
         if not value(builder.con, f"select count(*) from {HELD_OUT} where is_hit"):
-            raise RecsysError("There is too little data to evaluate: no like could be held out.")
+            advice = " Try fewer --folds." * (split.folds > 1)
+            raise RecsysError(f"There is too little data to evaluate: no like could be held out.{advice}")
         [filled] = records(con, "select count(columns('^(quantity|basket_id|review)$')) from recsys_staging.events")
         absent = [column for column, count in filled.items() if not count]
         create_lean(con, f"{scratch}.recsys_raw.ratings", source.sql("training_ratings", held_out="hidden"), absent)

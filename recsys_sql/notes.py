@@ -85,7 +85,9 @@ def note_fallback(con: Connection, lists: str, method: str, ids: Sequence[str] =
 
 def note_no_rules(con: Connection, rules: str) -> None:
     if not value(con, f"select count(*) from {rules}"):
-        log.warning("There are no rules. Lower --min-support or --min-confidence, if any basket has several items.")
+        log.warning(
+            "There are no rules. If any basket has several items, give a low --min-support or --min-confidence."
+        )
 
 
 def note_audience(con: Connection, audience: str) -> None:

@@ -25,6 +25,7 @@ class Method:
     fallbacks: list[str] = field(default_factory=lambda: ["popular"])
     needs: Values = field(default_factory=dict)
     blend: Values = field(default_factory=lambda: {"default": 0.5, "textbook": 0.0, "try": [0.0, 0.5, 1.0]})
+    scores_are_ratings: bool = False
     short_histories_only: bool = False
     similar_factor: float = 1
     unordered_history: int = 0
@@ -54,7 +55,7 @@ class Project:
         if own_folder and not own_folder.is_dir():
             raise RecsysError(f"The models folder {own_folder} does not exist. Check --models or recsys.toml.")
         self.own_folder = own_folder
-        self.folders = [ROOT / "sql", *filter(None, [own_folder])]
+        self.folders = [ROOT / "sql", *([own_folder.absolute()] if own_folder else [])]
         self.macros = self._files("macros/*.sql")
         self.methods = self._methods()
         self.models = self._models()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from recsys_sql import meta
-from recsys_sql.engine import Connection, records
+from recsys_sql.engine import Connection, records, value
 from recsys_sql.settings import CONFIG_FILE, Values
 
 if TYPE_CHECKING:
@@ -72,6 +72,11 @@ def left_out(had: Mapping[str, str], has: Mapping[str, str]) -> list[str]:
     listed = ", ".join(lost[:6]) + f" and {len(lost) - 6} more" * (len(lost) > 6)
     why = f"A build takes only what its command line and {CONFIG_FILE} say."
     return [f"Unlike the last build, this one is without {listed}. {why}"] if lost else []
+
+
+def old_evaluation(con: Connection) -> list[str]:
+    latest = value(con, "select max(evaluated_at)::date from recsys_meta.evaluation")
+    return [f"The view evaluation is of the data as it was on {latest}. Run evaluate to renew it."] if latest else []
 
 
 def of_add(con: Connection) -> list[str]:

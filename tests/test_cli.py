@@ -183,6 +183,32 @@ def test_titles_stay_text_in_the_terminal_and_in_spreadsheets(run):
         assert r"\x1b[31mred" in screen
 
 
+def test_json_has_no_nan_and_csv_no_formula_of_any_text_type(own_copy, run):
+    asked = (
+        "query",
+        "select 'nan'::double as n, '-inf'::float as i, 0.5::double as h, '=a'::enum('=a') as e",
+        "--format",
+    )
+    assert json.loads(run(*asked, "json").stdout) == [{"n": None, "i": None, "h": 0.5, "e": "=a"}]
+    assert run(*asked, "csv").stdout.splitlines()[1] == "nan,-inf,0.5,'=a"
+
+
+def test_an_open_file_stays_the_same_file_in_another_folder(own_copy, monkeypatch):
+    with recsys_sql.connect() as file:
+        Path("elsewhere").mkdir()
+        monkeypatch.chdir("elsewhere")
+        file.add(user=9001, rate={"Alien": 5})
+        assert len(file.query("from ratings where user_id = 9001")) == 1
+    assert list(Path().iterdir()) == []
+
+
+def test_loading_other_data_points_out_the_old_evaluation(run):
+    built = ("build", SAMPLE, "--select", "popular")
+    assert "evaluation" not in run(*built).stderr
+    run("evaluate")
+    assert "The view evaluation is of the data as it was" in run(*built).stderr
+
+
 def test_settings_can_be_listed_before_there_is_a_file(run, sample):
     listed = pd.read_csv(io.StringIO(run("settings", "--format", "csv").stdout))
     assert listed.name.tolist() == sample.settings().name.tolist()

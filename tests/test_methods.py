@@ -245,6 +245,15 @@ def test_a_prediction_is_both_biases_and_an_average_of_residuals(sample):
         assert sample.predict(42, item=asked).prediction[0] == pytest.approx(min(by_hand, 5), abs=1e-5)
 
 
+@pytest.mark.parametrize("method", ["predict", "top_rated"])
+def test_a_scale_below_zero_gives_the_same_lists(sample, method):
+    with recsys_sql.from_source(ratings=RATINGS.assign(rating=RATINGS.rating - 4.5)) as lower:
+        shifted = lower.recommend(users=[7, 42], method=method, n=30)
+    usual = sample.recommend(users=[7, 42], method=method, n=30)
+    assert (shifted.score < 0).any()
+    assert (shifted.score + 4.5).tolist() == pytest.approx(usual.score.tolist(), abs=1e-4)
+
+
 def test_diversity_breaks_up_a_run_of_sequels(sample):
     def sequels(diversity):
         lists = sample.recommend(rate={"Star Wars: Episode IV - A New Hope": 5}, n=5, diversity=diversity)

@@ -56,7 +56,7 @@ def test_random_baskets_give_mlxtends_rules_at_build_and_on_demand(seed):
     assert keyed(lower) == by_mlxtend(path, 0.03, 0.25)
 
 
-@pytest.mark.parametrize("work", [30, 60, 100])
+@pytest.mark.parametrize("work", [750, 1500, 2500])
 def test_too_low_a_support_is_pruned_and_the_support_that_is_complete_is_named(caplog, work):
     path = random_baskets(0)
     recsys_sql.build(ratings=path, baskets=True, select=["rules"], settings={"rules_work": work})
@@ -67,6 +67,13 @@ def test_too_low_a_support_is_pruned_and_the_support_that_is_complete_is_named(c
     )
     assert 0 < len(pruned) < len(by_mlxtend(path, 0.001, 0.25))
     assert keyed(pruned[pruned.support >= complete_from]) == by_mlxtend(path, complete_from, 0.25)
+
+
+def test_one_huge_basket_is_pruned_with_no_false_promise(caplog):
+    Path("baskets.csv").write_text(",".join(f"item{item}" for item in range(300)))
+    with recsys_sql.from_source("baskets.csv", baskets=True, settings={"rules_work": 1000}) as data:
+        assert data.rules(min_support=0.5).empty
+    assert "any may be missing" in caplog.text
 
 
 def test_rules_mined_afresh_count_the_baskets_that_were_added():

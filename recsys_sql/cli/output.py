@@ -16,6 +16,7 @@ from recsys_sql.quoting import identifier, literal
 
 FORMATS = ("table", "csv", "json")
 _COPY_OPTIONS = {"csv": "format csv, header", "json": "format json, array", "parquet": "format parquet"}
+_FLOATS = ("FLOAT", "DOUBLE")
 _MOST_DRAWN = 1000  # drawing a million rows would take minutes
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -54,19 +55,26 @@ def show(result: Relation, form: str | None = None, output: Path | None = None) 
 
 
 def _copy(result: Relation, form: str, path: Path) -> None:
-    if form == "csv":
-        result = result.project(", ".join(map(_as_text, range(len(result.columns)), result.columns, result.types)))
+    if spelled := {"csv": _as_text, "json": _as_json}.get(form):
+        result = result.project(", ".join(map(spelled, range(len(result.columns)), result.columns, result.types)))
     result.query("shown", f"copy shown to {literal(path.absolute())} ({_COPY_OPTIONS[form]})")
 
 
 def _as_text(index: int, name: str, kind: object) -> str:
     """A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first. Numbers stay."""
     cell = f"#{index + 1}"
-    if str(kind) == "VARCHAR":
+    if str(kind).startswith(("VARCHAR", "ENUM")) and not str(kind).endswith("]"):
+        cell = f"{cell}::varchar"
         is_formula = rf"regexp_matches({cell}, '^\s*[-=+@]') and not regexp_full_match({cell}, '[-+][\d.]+')"
         cell = f"if({is_formula}, '''' || {cell}, {cell})"
     heading = f"'{name}" if name[:1] in "=+-@" else name
     return f"{cell} as {identifier(heading)}"
+
+
+def _as_json(index: int, name: str, kind: object) -> str:
+    """JSON has no NaN or infinity."""
+    cell = f"if(isfinite(#{index + 1}), #{index + 1}, null)" if str(kind) in _FLOATS else f"#{index + 1}"
+    return f"{cell} as {identifier(name)}"
 
 
 def _draw(result: Relation) -> None:
@@ -98,7 +106,7 @@ def _print_plain(result: Relation) -> None:
 def _cells(result: Relation, decimals: int) -> list[str]:
     """SQL for each column as text."""
     rounded = "printf(if(abs({0}) < 0.001 and {0} <> 0, '%.3g', '%.{1}f'), {0})"
-    forms = (rounded if str(kind) in ("FLOAT", "DOUBLE") else "{0}::varchar" for kind in result.types)
+    forms = (rounded if str(kind) in _FLOATS else "{0}::varchar" for kind in result.types)
     return [f"coalesce({form.format(f'#{n}', decimals)}, '')" for n, form in enumerate(forms, 1)]
 
 

@@ -3,9 +3,13 @@
     popularity rank, the rarest first. A set grows only by a more popular item, so each is counted once.
 #}
 
-{# The rows that growing the sets of `size` items may take. #}
+{# The rows that growing the sets of `size` items may take. At a support of a few baskets, each may make a set. #}
 {% macro work_allowed(size) -%}
-    {{ var('rules_work') * (50 if var('rules_min_support') else 24 if size == 1 else 1) }}
+    {%- if var('rules_min_support') -%}
+        {{ var('rules_work') }}::bigint * (select least(50, 2 * least_count) from {{ ref('rules.scope') }})
+    {%- else -%}
+        {{ var('rules_work') * (24 if size == 1 else 1) }}
+    {%- endif -%}
 {%- endmacro %}
 
 {# The frequent sets of `size` items. The most frequent fit, for as long as the work of growing them allows. #}

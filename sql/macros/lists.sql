@@ -45,12 +45,12 @@
 {%- endmacro %}
 
 {# The sum of each open item's terms. #}
-{% macro scores_from(terms) -%}
+{% macro scores_from(terms, any_sign=false) -%}
     with summed as (
         {{ sums_of(terms) }}
     )
 
-    {{ still_open('summed') }} and {{ counts_as_score('summed.score') }}
+    {{ still_open('summed') }} and {{ any_sign or counts_as_score('summed.score') }}
 {%- endmacro %}
 
 {% macro sums_of(terms) -%}

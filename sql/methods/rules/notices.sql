@@ -3,9 +3,14 @@
 {% for size in (1, 2, 3) %}
 select
     format(
-        'Rules with {{ size }} in the antecedent were pruned to fit: they are complete from a support of {:.3g}. '
-        || 'To go lower, raise rules_work.',
-        1.005 * (max(antecedents.n_baskets) + 1) / any_value(scope.n_baskets)
+        'Rules with {{ size }} in the antecedent were pruned to fit: {}. To go lower, raise rules_work.',
+        case
+            when 1.005 * (max(antecedents.n_baskets) + 1) > any_value(scope.n_baskets) then 'any may be missing'
+            else format(
+                'they are complete from a support of {:.3g}',
+                1.005 * (max(antecedents.n_baskets) + 1) / any_value(scope.n_baskets)
+            )
+        end
     ) as notice
 from {{ growing(size) }} as antecedents
 cross join {{ ref('rules.scope') }} as scope
