@@ -1,6 +1,7 @@
 """Runs one query a part at a time: small hash tables and sorts are faster, and memory stays flat."""
 
 import logging
+import os
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -76,6 +77,7 @@ def side_by_side(con: Connection, job: Callable[[Connection, int], Generator[T, 
     """All that `count` jobs yield, in order. Each has a thread and a connection. If one fails, or at Ctrl-C, the others
     stop at their next yield."""
     workers, database, is_over = threads(con), identifier(value(con, "select current_database()")), Event()
+    workers += workers == os.cpu_count()  # where all cores are ours, a spare keeps the last job from running alone
 
     def run(cursor: Connection, number: int) -> list[T]:
         with cursor, closing(job(cursor.execute(f"use {database}"), number)) as steps:

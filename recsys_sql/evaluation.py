@@ -10,7 +10,7 @@ from recsys_sql import meta
 from recsys_sql.batches import gathered, side_by_side
 from recsys_sql.builder import Builder
 from recsys_sql.building import Plan
-from recsys_sql.engine import Connection, records, threads, value
+from recsys_sql.engine import Connection, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs.raw import create_lean
 from recsys_sql.quoting import literal
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 SPLITS = ("latest", "time", "random")
 HELD_OUT = "recsys_raw.held_out"  # in a trial's database
-_FEW_RATINGS = 250_000
+_FEW_RATINGS = 250_000  # in more, one query keeps all threads busy
 
 Question = tuple[str, float | None]  # a method and a level of diversity
 
@@ -125,9 +125,10 @@ def evaluate(
                 else:
                     yield from (((method, level), fitted.lists(method, k, level)) for level in diversities or [None])
 
-    together = _folds_side_by_side(con, split.folds)
-    judged = side_by_side(con, judge, together)
-    judged += [row for fold in range(together, split.folds) for row in judge(con, fold)]
+    if once and value(con, f"select count(*) < {_FEW_RATINGS} from {once['shuffled']}"):
+        judged = side_by_side(con, judge, split.folds)
+    else:
+        judged = [row for fold in range(split.folds) for row in judge(con, fold)]
     results: dict[Question, list[Values]] = {}
     for question, metrics in judged:
         results.setdefault(question, []).append(metrics)
@@ -149,12 +150,6 @@ def keep(con: Connection, rows: Sequence[Values]) -> None:
             is not distinct from (new.method, new.split, new.k, new.diversity);
         insert into recsys_meta.evaluation from memory.main.latest
     """)
-
-
-def _folds_side_by_side(con: Connection, folds: int) -> int:
-    """None on large data, where a query keeps all threads busy. A last fold that would run alone gets them all."""
-    is_small = value(con, f"select sum(n_ratings) < {_FEW_RATINGS} from main.user_stats")
-    return folds - (folds % threads(con) == 1) if is_small else 0
 
 
 def _possible(plan: Plan, builder: Builder) -> list[str]:
