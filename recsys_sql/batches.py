@@ -76,7 +76,7 @@ def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) 
 def side_by_side(con: Connection, job: Callable[[Connection, int], Generator[T, None, None]], count: int) -> list[T]:
     """All that `count` jobs yield, in order. Each has a thread and a connection. If one fails, or at Ctrl-C, the others
     stop at their next yield."""
-    workers, database, is_over = threads(con), identifier(value(con, "select current_database()")), Event()
+    workers, database, is_over = threads(con), identifier(_database(con)), Event()
     workers += workers == os.cpu_count()  # where all cores are ours, a spare keeps the last job from running alone
 
     def run(cursor: Connection, number: int) -> list[T]:
@@ -95,9 +95,13 @@ def in_range(sql: str, key: str) -> str:
     return f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
 
 
+def _database(con: Connection) -> str:
+    return str(value(con, "select current_database()"))
+
+
 def _aside(con: Connection, name: str) -> str:
     """A table in memory for each database, as several may be at work at once."""
-    return "memory.main." + identifier(f"{name}_of_{value(con, 'select current_database()')}")
+    return "memory.main." + identifier(f"{name}_of_{_database(con)}")
 
 
 def _line_up(con: Connection, keys_sql: str) -> int:
@@ -117,7 +121,7 @@ def _fill(con: Connection, table: str, sql: str, pace: "_Pace", hindrances: str 
     """A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
     not to prepare for splitting. Batches are committed in order, so that the table needs no sorting."""
     reuse_memory(con)
-    workers, database = threads(con), identifier(value(con, "select current_database()"))
+    workers, database = threads(con), identifier(_database(con))
     lined_up = _aside(con, "keys")
 
     def run(cursor: Connection, batch: range) -> tuple[int, float]:

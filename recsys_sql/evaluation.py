@@ -12,7 +12,7 @@ from recsys_sql.builder import Builder
 from recsys_sql.building import Plan
 from recsys_sql.engine import Connection, records, value
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs.raw import create_lean
+from recsys_sql.inputs import raw
 from recsys_sql.quoting import literal
 from recsys_sql.scratch import file_builder, scratch_builder
 from recsys_sql.settings import Values
@@ -94,7 +94,7 @@ def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps
             raise RecsysError(f"There is too little data to evaluate: no like could be held out.{advice}")
         [filled] = records(con, "select count(columns('^(quantity|basket_id|review)$')) from recsys_staging.events")
         absent = [column for column, count in filled.items() if not count]
-        create_lean(con, f"{scratch}.recsys_raw.ratings", source.sql("training_ratings", held_out="hidden"), absent)
+        raw.create(con, f"{scratch}.recsys_raw.ratings", source.sql("training_ratings", held_out="hidden"), absent)
         others = {
             "tags": source.sql("training_tags", held_out="hidden", split=split.kind),
             "items": "from recsys_raw.items",

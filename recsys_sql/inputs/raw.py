@@ -134,21 +134,18 @@ def conform(con: duckdb.DuckDBPyConnection, table: str) -> None:
     create(con, table, f"select {columns} from {table}")
 
 
-def create(con: duckdb.DuckDBPyConnection, table: str, query: str) -> int:
-    """Create or replace a table, temporary if its name says so, and count its rows."""
-    temporary = "temp" * table.startswith("temp.")
-    [(count,)] = con.execute(f"create or replace {temporary} table {table} as {query}").fetchall()
-    return int(count)
+def create(con: duckdb.DuckDBPyConnection, table: str, query: str, absent: Sequence[str] = ()) -> int:
+    """Create or replace a table, temporary if its name says so, and count its rows.
 
-
-def create_lean(con: duckdb.DuckDBPyConnection, table: str, query: str, absent: Sequence[str]) -> int:
-    """As `create`, but the `absent` columns are generated as NULL: in memory, stored ones take room like any value."""
+    The `absent` columns are generated as NULL: in memory, stored ones take room like any value.
+    """
+    head = f"create or replace {'temp' * table.startswith('temp.')} table {table}"
     if not absent:
-        return create(con, table, query)
+        return int(value(con, f"{head} as {query}"))
     columns = [
         f"{identifier(name)} {type_}{' as (null)' * (name in absent)}" for name, type_ in types(con, query).items()
     ]
-    con.execute(f"create or replace table {table} ({', '.join(columns)})")
+    con.execute(f"{head} ({', '.join(columns)})")
     return int(value(con, f"insert into {table} select * exclude ({', '.join(absent)}) from ({query})"))
 
 

@@ -205,4 +205,4 @@ class Stager:
         columns = ", ".join(f"{sql} as {identifier(name)}" for name, sql in (standard | self.extras).items())
         query = f"select {columns} from {rows}"
         absent = [column for role, column in roles.ROLES[self.kind].items() if role not in values]
-        return raw.create_lean(self.con, self.target, query, absent if self.lean else ())
+        return raw.create(self.con, self.target, query, absent if self.lean else ())

@@ -1,21 +1,12 @@
 -- How far the predicted ratings are from the held-out ones. One row.
 {{ config(materialized='ephemeral') }}
-{% set theirs = {'history': only_for('judged', ref('history')), 'predict.asked': 'asked'} %}
-with judged as (
-    select user_id
-    from {{ given('held_out') }}
-    where rating is not null
-    group by user_id
-    {%- if var('evaluation_users') %}
-    order by md5(user_id::varchar)
-    limit {{ var('evaluation_users') }}
-    {%- endif %}
-),
-
-asked as (
+{% set rated = '(select user_id, rating is not null as is_hit from %s)' % given('held_out') %}
+{% set judged = ref('judged_users', held_out=rated) %}
+{% set theirs = {'history': only_for(judged, ref('history')), 'predict.asked': 'asked'} %}
+with asked as (
     select held_out.*
     from {{ given('held_out') }} as held_out
-    semi join judged on held_out.user_id = judged.user_id
+    semi join {{ judged }} as judged on held_out.user_id = judged.user_id
     where held_out.rating is not null
 ),
 
