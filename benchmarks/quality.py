@@ -25,6 +25,7 @@ from recsys_sql.scratch import file_builder
 
 HYBRID_TARGETS = {"latest": "≥ 1.05", "time": "≥ 1"}  # by split
 COARSER = {"dates alone": "* replace (timestamp // 86400 * 86400 as timestamp)", "no times": "* exclude (timestamp)"}
+UNDATED = ("filmtrust", "insteval", "epinions")
 COLLABORATIVE = ["user_based", "item_based", "covisit", "rules", "latent", "ease"]
 
 
@@ -41,7 +42,7 @@ def split_rows(recommender: Recommender[pd.DataFrame], split: str) -> pd.DataFra
     """Every rating with the part that `evaluate` puts it in."""
     plan = Plan.recorded(recommender.con)
     builder = file_builder(recommender.con, plan)
-    columns = "user_id::bigint as user_id, item_id::bigint as item_id, rating::double as rating, is_hit, part"
+    columns = "user_id::bigint as user_id, item_id::bigint as item_id, coalesce(rating, 1)::double as rating, is_hit, part"
     return recommender.query(f"select {columns} from ({Split(split).sql(builder)}) order by all")
 
 
@@ -105,16 +106,21 @@ def movies(name: str, folder: Path, peers_only: bool) -> None:
                 show(f"{title}: targets", ["nDCG@10", *VERDICT], ratios(ours, peers["ndcg"], split, has_tags))
 
 
-def coarser(name: str, folder: Path) -> None:
-    """The same ratings with less to tell their order by."""
-    rows = []
-    for kind, columns in COARSER.items():
-        ratings = duckdb.read_csv(folder / "ratings.csv").select(columns).df()
-        with built(None, ratings=ratings, items=folder / "movies.csv", select=["popular"]) as recommender:
-            peers = peer_results(split_rows(recommender, "latest"))["ndcg"]
-            ours = recommender.evaluate(["hybrid"])["ndcg"].item()
-        rows.append([kind, f"{ours:.4f}", f"{peers.idxmax()}: {peers.max():.4f}", f"{ours / peers.max():.3f}x"])
-    show(f"{name}, split latest: coarser times", ["With", "hybrid", "Best peer", "Ratio"], rows)
+def against_best(label: str, source: Path | None = None, **inputs: Any) -> Row:
+    with built(source, select=["popular"], **inputs) as recommender:
+        peers = peer_results(split_rows(recommender, "latest"))["ndcg"]
+        ours = recommender.evaluate(["hybrid"])["ndcg"].item()
+    return [label, f"{ours:.4f}", f"{peers.idxmax()}: {peers.max():.4f}", f"{ours / peers.max():.3f}x"]
+
+
+def unordered() -> None:
+    """Ratings with little or nothing to tell their order by."""
+    rows = [against_best(name, folder) for name, folder in sources.real(*UNDATED).items()]
+    for name, folder in sources.real("ml-100k").items():
+        for kind, columns in COARSER.items():
+            ratings = duckdb.read_csv(folder / "ratings.csv").select(columns).df()
+            rows.append(against_best(f"{name}, {kind}", ratings=ratings, items=folder / "movies.csv"))
+    show("In no known order, split latest", ["Data", "hybrid", "Best peer", "Ratio"], rows)
 
 
 def prediction(name: str, folder: Path) -> None:
@@ -137,9 +143,9 @@ def main(peers_only: bool) -> None:
     for name, folder in sources.real("ml-latest-small", "ml-100k").items():
         movies(name, folder, peers_only)
         if name == "ml-100k" and not peers_only:
-            coarser(name, folder)
             prediction(name, folder)
     if not peers_only:
+        unordered()
         for name, folder in sources.real("retail").items():
             purchases(name, folder)
 

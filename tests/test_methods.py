@@ -141,10 +141,47 @@ def test_ease_weights_are_those_of_a_ridge_regression_on_the_other_items(sample)
     assert ours.to_dict() == pytest.approx(expected[ours.index].to_dict(), abs=1e-6)
 
 
-def test_latent_scores_are_a_projection_on_the_leading_singular_vectors(sample):
+def test_in_a_long_tail_the_unfitted_items_borrow_neighbours_on_the_scale_of_the_weights():
+    def tables(**settings):
+        recsys_sql.build(SAMPLE, select=["ease"], settings=settings)
+        with recsys_sql.connect() as file:
+            rank = file.query("from item_stats").set_index("item_id").popularity_rank
+            names = set(file.models().name) & {"covisit.neighbours", "ease.neighbours"}
+            pairs = {name: file.query(f"from {name}") for name in names}
+        return {
+            name.partition(".")[0]: rows.assign(own=rows.item_id.map(rank), other=rows.other_id.map(rank))
+            for name, rows in pairs.items()
+        }
+
+    ours = {name: rows.set_index(["own", "other"]).sort_index() for name, rows in tables(ease_items=60).items()}
+    visited, weights = ours["covisit"].query("rank <= 30").similarity, ours["ease"].similarity
+    both = visited.loc[31:60, :60]
+    expected = visited.loc[61:] * weights.reindex(both.index).sum() / both.sum()
+    assert len(expected) > 1000
+    assert weights.loc[61:].to_dict() == pytest.approx(expected.to_dict(), rel=1e-5)
+    for settings in ({"ease_items": 60, "ease_borrowed": 0}, {"ease_items": RATINGS.movieId.nunique() - 5}):
+        [fitted] = tables(**settings).values()
+        assert fitted.own.max() <= settings["ease_items"]
+
+
+@pytest.mark.parametrize("method", ["covisit", "ease"])
+def test_a_dislike_counts_against_an_items_neighbours_by_a_quarter_of_its_liking(sample, method):
+    def scores(rate):
+        lists = sample.recommend(rate=rate, method=method, n=400)
+        return lists[lists.method == method].set_index("item_id").score
+
+    liking = (0.5 - (0.5 + 0.35 * 4.5)) / (0.65 * 4.5)
+    alone, other = scores({"Alien": 5}), scores({"The Matrix": 5})
+    expected = (alone + liking / 4 * other).dropna().nlargest(5)
+    ours = scores({"Alien": 5, "The Matrix": 0.5})
+    assert ours[expected.index].to_dict() == pytest.approx(expected.to_dict(), rel=1e-5)
+
+
+def test_latent_scores_come_from_the_leading_singular_vectors_by_their_strength(sample):
     matrix = sessions(sample)
-    vectors = pd.DataFrame(np.linalg.svd(matrix, full_matrices=False)[2][:32].T, matrix.columns)
-    expected = (vectors @ vectors.loc[40]).drop(40).nlargest(10)
+    _, strengths, vectors = np.linalg.svd(matrix, full_matrices=False)
+    vectors = pd.DataFrame(vectors[:32].T, matrix.columns)
+    expected = (vectors @ (vectors.loc[40] * strengths[:32] / strengths[0])).drop(40).nlargest(10)
     ours = sample.similar(item=40, method="latent").set_index("item_id").score
     assert ours.to_dict() == pytest.approx(expected.to_dict(), abs=1e-4)
 

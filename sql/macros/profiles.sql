@@ -1,11 +1,12 @@
 {# A user's latest `n` items, weighted by liking and recency, with settings named after `method`. #}
 {% macro recent_items(method) -%}
+    {%- set liked = 'greatest({0}, {1} * {0})'.format(liking('history.rating'), var('dislike_weight')) -%}
     select
         history.user_id,
         history.item_id,
         history.age,
-        {{ liking('history.rating') }} as liking,  -- 1 at the top of the scale. Negative for a dislike.
-        {{ liking('history.rating') }}
+        {{ liked }} as liking,  -- 1 at the top of the scale. A little below 0 for a dislike.
+        {{ liked }}
         * {{ recency('history', var(method ~ '_half_life'), var(method ~ '_floor')) }}
             as weight  -- Liking times recency. Negative for a dislike.
     from {{ ref('history') }} as history

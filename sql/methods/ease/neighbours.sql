@@ -7,6 +7,8 @@ with named as (
         weights.weight as similarity
     from {{ ref('ease.weights') }} as weights
     inner join {{ ref('item_stats') }} as own on weights.popularity_rank = own.popularity_rank
+    union all
+    select * from {{ ref('ease.borrowed') }}
 )
 
 {{ nearest_items('named', var('ease_neighbours'), 'other_rank') }}
