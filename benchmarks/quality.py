@@ -42,7 +42,9 @@ def split_rows(recommender: Recommender[pd.DataFrame], split: str) -> pd.DataFra
     """Every rating with the part that `evaluate` puts it in."""
     plan = Plan.recorded(recommender.con)
     builder = file_builder(recommender.con, plan)
-    columns = "user_id::bigint as user_id, item_id::bigint as item_id, coalesce(rating, 1)::double as rating, is_hit, part"
+    columns = (
+        "user_id::bigint as user_id, item_id::bigint as item_id, coalesce(rating, 1)::double as rating, is_hit, part"
+    )
     return recommender.query(f"select {columns} from ({Split(split).sql(builder)}) order by all")
 
 

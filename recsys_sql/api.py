@@ -18,7 +18,7 @@ from recsys_sql.errors import RecsysError, suggestion
 from recsys_sql.notes import note_audience, note_no_score, unknown_users
 from recsys_sql.questions import MANY_USERS, RESULT, Questions, T
 from recsys_sql.quoting import literal
-from recsys_sql.settings import SAMPLE, Values
+from recsys_sql.settings import OPTIONS, SAMPLE, Values
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -219,6 +219,7 @@ class Recommender(Questions[T]):
                 ratings = Path(folder, "typed.parquet")
                 typed = f"select {literal(text(user))} as user_id, * from main.match_ratings({literal(entries(rate))})"
                 self.con.sql(typed).write_parquet(str(ratings))
+                reading["columns"] = {"user": "user_id", "item": "item_id", "rating": "rating", "time": "rated_at"}
             self._let_go()
             adding.add(self.path, Sources(ratings=ratings, **reading), self._limits)
 
@@ -242,6 +243,19 @@ class Recommender(Questions[T]):
     def _ready(self, model: str, method: str | None = None) -> str:
         return f"main.{model}"
 
+    def _stored(self, options: Mapping[str, Any]) -> str | None:
+        """A short list by the hybrid is the start of a longer one, unless it is reordered."""
+        from recsys_sql import meta
+
+        settings = meta.recorded_settings(self.con)
+        given = {name: option for name, option in options.items() if option is not None}
+        n = OPTIONS["n"].parse(given.pop("n", settings["n"]))
+        is_reordered = settings["diversity"] or settings["boost"] or settings["include_rated"]
+        is_start = n <= settings["mart_size"] and self._serving(None, "default_method") == "hybrid" and not is_reordered
+        if given or not is_start or not meta.holds(self.con, "main.recommendations"):
+            return None
+        return f"(from main.recommendations where rank <= {n} order by user_id, rank)"
+
     def _rules(self, thresholds: Values) -> str:
         if not thresholds:
             self._require("rules")
@@ -260,9 +274,13 @@ class Recommender(Questions[T]):
     def _keep(self, results: Sequence[Values]) -> None:
         from recsys_sql import evaluation
 
+        last_build = "select (built_at, (select min(loaded_at) from recsys_raw.sources)) from recsys_meta.build"
+        evaluated = value(self.con, last_build)
         self._let_go()
         try:
             with storage.rewrite(self.path, self._limits) as con:
+                if value(con, last_build) != evaluated:
+                    raise RecsysError("it has been built again since it was opened.")
                 evaluation.keep(con, results)
         except (RecsysError, OSError) as error:
             log.warning("The results were not kept in the file: %s", error)

@@ -9,7 +9,8 @@ from recsys_sql.settings import OPTIONS
 
 Id = int | str
 Entries = Mapping[str, float | None] | Sequence[Mapping[str, Any]]
-"""A newcomer's ratings: {"Alien": 5}, or [{"item_id": 1, "rating": 4, "rated_at": "2024-05-01"}]."""
+"""A newcomer's ratings: {"Alien": 5}, or [{"item_id": 1, "rating": 4, "rated_at": "2024-05-01"}],
+or a DataFrame with such columns."""
 
 
 def named(method: str | None = None, **options: Any) -> str:
@@ -29,8 +30,12 @@ def named(method: str | None = None, **options: Any) -> str:
 
 
 def entries(rate: Entries) -> list[dict[str, str | None]]:
-    """Either form as a list of structs. The macros cast their fields."""
-    rows = [{"title": title, "rating": stars} for title, stars in rate.items()] if isinstance(rate, Mapping) else rate
+    """Any form as a list of structs. The macros cast their fields."""
+    rows: Any = rate
+    if hasattr(rate, "columns"):
+        rows = rows.astype(object).where(rows.notna(), None).to_dict("records")
+    elif hasattr(rate, "items"):
+        rows = [{"title": title, "rating": stars} for title, stars in rate.items()]
     if not rows or not all(isinstance(row, Mapping) for row in rows):
         raise RecsysError('Give at least one rating, as in rate={"Alien": 5}.')
     return [{key: None if cell is None else text(cell) for key, cell in row.items()} for row in rows]
@@ -46,5 +51,9 @@ def ids(given: Any) -> list[str]:
 
 
 def listed(given: Any) -> list[Any]:
-    """One value, or several."""
+    """One value, or several: a DataFrame's are those of its one column."""
+    if hasattr(given, "columns"):
+        if len(given.columns) != 1:
+            raise RecsysError(f"Give one column of the DataFrame, out of {', '.join(map(str, given.columns))}.")
+        return list(given[given.columns[0]])
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)

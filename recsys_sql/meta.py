@@ -92,6 +92,12 @@ def following_add(con: Connection) -> list[tuple[str, str]]:
     return tables
 
 
+def holds(con: Connection, table: str) -> bool:
+    """Whether our own models made this table."""
+    made = value(con, f"select count(*) from {_ours('table')} where relation = {literal(table)}")
+    return bool(made) and not recorded_folder(con)
+
+
 def prepare(con: Connection) -> None:
     con.execute(f"create schema if not exists recsys_meta; create table if not exists {EVALUATION}")
 

@@ -47,10 +47,13 @@ class Questions(ABC, Generic[T]):
         if [user is not None, users is not None, rate is not None, all].count(True) != 1:
             raise RecsysError("Say whom to recommend for: exactly one of --user, --users, --rate and --all.")
         with plain_errors():
+            stored = self._stored(options) if all and method is None else None
             method = self._serving(method, "default_method")
             shaping = self._shaping(method, options)
             asked = ids(user if users is None else users)
-            if all or len(asked) > MANY_USERS:
+            if stored:
+                lists = stored
+            elif all or len(asked) > MANY_USERS:
                 lists = self._gathered(asked, method, shaping, is_filtered=bool(options.get("item_filter")))
             elif rate is not None:
                 self._matched(entries(rate))
@@ -168,6 +171,10 @@ class Questions(ABC, Generic[T]):
     @abstractmethod
     def _keep(self, results: Sequence[Values]) -> None:
         """Store an evaluation's results, if there is a place for them."""
+
+    def _stored(self, options: Mapping[str, Any]) -> str | None:
+        """Everyone's lists by the default method, in order, if they need no computing."""
+        return None
 
     def _answer(self, sql: str) -> T:
         with plain_errors():

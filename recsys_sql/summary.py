@@ -33,9 +33,11 @@ def of_data(builder: "Builder", *, is_kept: bool = True) -> list[str]:
         from main.user_stats
     """).fetchall()[0]
     scale = f"from {fact('lowest'):g} to {fact('highest'):g}" if fact("has_stars") else "with no stars"
+    returns = loaded + added - superseded - ratings
+    less = f"{superseded:,} superseded" + f" - {returns:,} returned" * bool(returns)
     lines.append(
         f"{counted(ratings, 'rating')} {scale} "
-        f"({loaded:,} loaded + {added:,} added - {superseded:,} superseded) "
+        f"({loaded:,} loaded + {added:,} added - {less}) "
         f"by {counted(users, 'user')}; {counted(items, 'item')}."
     )
     return lines

@@ -190,3 +190,15 @@ def test_a_large_file_merges_row_groups_now_and_then(small, monkeypatch):
     assert counts[0] < counts[2]
     assert min(counts[3:]) <= counts[0]
     assert all(items(mart(user)) == items(macro(user)) for user in (42, 1001, 1004))
+
+
+@pytest.mark.parametrize(
+    ("options", "is_stored"), [({}, True), ({"n": 3}, True), ({"n": 21}, False), ({"diversity": 0.5}, False)]
+)
+def test_everyones_lists_are_read_from_the_mart_where_they_would_be_the_same(own_copy, monkeypatch, options, is_stored):
+    add(pd.DataFrame({"user": [7, 9001], "item": [40, 1], "rating": [5, 4]}))
+    with recsys_sql.connect() as file:
+        computed = file.recommend(all=True, method="hybrid", **options)
+        if is_stored:
+            monkeypatch.delattr("recsys_sql.batches.gathered")
+        pd.testing.assert_frame_equal(file.recommend(all=True, **options), computed)

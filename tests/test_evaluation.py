@@ -165,3 +165,11 @@ def test_too_little_data_is_said_plainly():
             file.evaluate()
         with pytest.raises(RecsysError, match="needs times"):
             file.evaluate(split="time")
+
+
+def test_an_evaluation_of_data_that_was_replaced_meanwhile_is_not_kept(own_copy, caplog):
+    with recsys_sql.connect() as file:
+        recsys_sql.build(ratings=pd.DataFrame({"user": [1], "item": [1]}), select=["popular"])
+        assert len(file.evaluate(["popular"])) == 1
+        assert file.query("from evaluation").empty
+    assert "built again" in caplog.text

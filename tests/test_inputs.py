@@ -299,7 +299,7 @@ def test_every_table_exists_with_comments(db):
     db.load(items=MOVIES)
     describe(db.con)
     described = db.con.execute("select table_name from duckdb_tables() where comment is not null order by 1")
-    assert " ".join(name for (name,) in described.fetchall()) == "added items ratings rejects sources tags"
+    assert " ".join(name for (name,) in described.fetchall()) == "added items ratings reading rejects sources tags"
     assert db.con.execute("from duckdb_columns() where not internal and comment is null").fetchall() == []
 
 

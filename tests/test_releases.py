@@ -12,7 +12,14 @@ import pytest
 import recsys_sql
 from recsys_sql.settings import ROOT, SAMPLE
 
-RELEASES = {"0.1.0": "965a76e", "0.2.0": "e69e5b3", "0.3.0": "5e5a711", "0.4.0": "4600a5d", "0.5.0": "2b15f9a"}
+RELEASES = {
+    "0.1.0": "965a76e",
+    "0.2.0": "e69e5b3",
+    "0.3.0": "5e5a711",
+    "0.4.0": "4600a5d",
+    "0.5.0": "2b15f9a",
+    "0.6.0": "132ccfc",
+}
 OLD_WORK = """
 import recsys_sql, sys
 recsys_sql.build(sys.argv[1], db=sys.argv[2], select=["hybrid", "predict", "marts"])
@@ -34,7 +41,7 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
     subprocess.run([sys.executable, "-c", OLD_WORK, *arguments], cwd=tmp_path / release, check=True)
 
     with recsys_sql.connect() as file:
-        assert "slope" not in file.compile("predict.user_biases")  # so it was not today's code that built it
+        assert "is_repeat" not in file.compile("superseded")  # so it was not today's code that built it
         assert len(file.audience(item=1, method="hybrid")) == 10
         pd.testing.assert_frame_equal(file.recommend(users=[42, 9001]), pd.read_pickle("then.pickle"))
         file.add(user=9002, rate={"Up": 4})
@@ -44,7 +51,9 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
         assert len(file.rules(min_support=0.05)) > 0
         assert file.evaluate(["covisit"]).ndcg[0] > 0.05
         assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2
+        assert len(file.recommend(all=True)) == 10 * len(file.query("from user_stats"))
+        file.add(pd.DataFrame({"user": [9002], "item": [1], "rating": [4], "mood": ["a new column"]}))
         before = file.query("from ratings order by all")
         file.build(select=["ease"])
         pd.testing.assert_frame_equal(file.query("from ratings order by all"), before)
-        assert len(before) == 24199 + 2
+        assert len(before) == 24199 + 3

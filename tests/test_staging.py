@@ -204,3 +204,17 @@ def test_a_title_is_found_before_those_that_only_fold_to_it():
         assert [file.search(title, n=1).title[0] for title in titles] == titles
         shouted = file.query("from match_ratings([{title: 'STRASSE'}, {title: 'Ο ΘΊΑΣΟΣ'}])")
         assert sorted(shouted.item_id) == [5, 6]
+
+
+def test_a_year_of_zero_is_no_year():
+    items = pd.DataFrame({"item": [1, 2, 3], "title": ["Emma", "Dune (1965)", "Ulysses"], "year": [0, 0, 1922]})
+    recsys_sql.build(ratings=pd.DataFrame({"user": [1], "item": [1]}), items=items, select=["popular"])
+    with recsys_sql.connect() as file:
+        assert file.con.execute("select year from items order by item_id").fetchall() == [(None,), (1965,), (1922,)]
+
+
+@pytest.mark.parametrize(("zeros", "is_told"), [(10, True), (1, False)])
+def test_many_ratings_of_zero_get_a_notice(run, zeros, is_told):
+    ratings = [0] * zeros + [6, 7, 8, 9, 10] * 3
+    pd.DataFrame({"user": range(len(ratings)), "item": 1, "rating": ratings}).to_csv("books.csv", index=False)
+    assert (f"{zeros} ratings are 0" in run("build", "books.csv", "--select", "popular").stderr) == is_told

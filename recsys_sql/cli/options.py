@@ -83,7 +83,7 @@ reading = together(
     click.option("--map", "columns", multiple=True, metavar="ROLE=COLUMN", callback=pairs, help="Name a column."),
     click.option("--baskets", is_flag=True, help="Read one basket a line, its items between commas."),
     click.option("--skip-bad-rows", is_flag=True, help="Go on past unreadable rows, and keep them in a table."),
-    click.option("--date-format", help="How times are written, such as %d/%m/%Y."),
+    click.option("--date-format", help="How times are written, such as day-first or %d/%m/%y."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--encoding", help="The text encoding, such as cp1252."),
 )

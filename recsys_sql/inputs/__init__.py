@@ -10,7 +10,7 @@ from dataclasses import replace
 from duckdb import DuckDBPyConnection
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import raw, roles
+from recsys_sql.inputs import habits, raw, roles
 from recsys_sql.inputs.ids import read_ids
 from recsys_sql.inputs.opening import located, opened
 from recsys_sql.inputs.raw import describe
@@ -50,6 +50,8 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
                 con.execute(f"alter table recsys_raw.incoming_{kind} rename to {kind}")
                 _record(con, kind, tables[kind].name, staged[kind])
         raw.create_missing(con)
+        if "ratings" in tables and is_kept:
+            habits.keep(con, staged["ratings"].reading)
         raw.settle_ids(con)
         raw.conform(con, "recsys_raw.added")
 
@@ -59,7 +61,8 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
 
     True if the raw tables' columns had to change to hold them, as when a text id arrives among integers.
     """
-    with opened(con, replace(sources, items=None, tags=None)) as tables:
+    sources = habits.followed(con, replace(sources, items=None, tags=None))
+    with opened(con, sources) as tables:
         if "ratings" not in tables:
             raise RecsysError(f"{sources.source} holds no ratings to add.")
         before = raw.types(con, "recsys_raw.ratings")
@@ -71,6 +74,7 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         raw.conform(con, "temp.arrivals")
         if changed := raw.types(con, "recsys_raw.ratings") != before:
             raw.conform(con, "recsys_raw.added")
+            raw.create_missing(con)
             raw.describe(con)
         _date_the_undated(con)
         con.execute("insert into recsys_raw.added from temp.arrivals")

@@ -27,6 +27,7 @@ class TextFile:
     path: Path
     name: str
     stated_encoding: str | None
+    usual_encoding: str | None = None  # of text that is not Unicode
 
     def encoding(self, *, whole: bool) -> str:
         """Judged on the first block that is not plain ASCII: in the whole file, or only at its start."""
@@ -41,7 +42,7 @@ class TextFile:
         from charset_normalizer import from_bytes  # slow to import
 
         sample += b"\n" * (len(sample) % 2)  # a cut at a line end can halve a UTF-16 character
-        guesses = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"])
+        guesses = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "utf_16_le", self.usual_encoding or "cp1252"])
         guess = max(guesses, key=lambda guess: guess.encoding == "utf_8", default=None)
         if guess is None:
             raise RecsysError(

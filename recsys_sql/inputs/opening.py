@@ -76,7 +76,7 @@ def _file(con: duckdb.DuckDBPyConnection, kind: str, file: files.File, sources: 
     if name.endswith(files.PARQUET):
         return from_parquet(con, file.name, path)
     files.refuse_other_formats(file.name)
-    text = TextFile(path, file.name, sources.encoding)
+    text = TextFile(path, file.name, sources.encoding, sources.usual.get("encoding"))
     if kind == "ratings" and sources.baskets:
         return baskets.table(text, scratch)
     if name == "u.item":
@@ -84,7 +84,7 @@ def _file(con: duckdb.DuckDBPyConnection, kind: str, file: files.File, sources: 
         if not genres.exists():
             raise RecsysError(f"{file} needs u.genre beside it, which names its genres.")
         return layouts.flagged_items(text, TextFile(files.unpack(genres, scratch), "u.genre", None), scratch)
-    return layouts.delimited(con, text, kind, sources.columns, scratch)
+    return layouts.delimited(con, text, kind, sources.mapping, scratch)
 
 
 def _in_database(con: duckdb.DuckDBPyConnection, source: str) -> Table:

@@ -53,6 +53,10 @@ COLUMNS = {
         "reason": Column("VARCHAR", "Why the row was not loaded."),
         "text": Column("VARCHAR", "The row as it stood."),
     },
+    "reading": {
+        "name": Column("VARCHAR", "A role, or date_format, decimal or encoding."),
+        "value": Column("VARCHAR", "The role's column, empty for none, or the option's value."),
+    },
     "sources": {
         "kind": _KIND,
         "source": Column("VARCHAR", "The input's name."),
@@ -68,6 +72,7 @@ _COMMENTS = {
     "items": "The catalogue as read. One row per item.",
     "tags": "Tags as read. One row per input row.",
     "rejects": "Rows that could not be read and were skipped. One row per input row.",
+    "reading": "How the ratings were read, which add follows. One row per role or option.",
     "sources": "Where the data came from. One row per input read.",
 }
 

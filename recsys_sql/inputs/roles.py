@@ -1,9 +1,12 @@
 """Which column of an input plays which role."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from recsys_sql.errors import RecsysError
+
+log = logging.getLogger(__name__)
 
 # The roles of each kind of input, and the raw column that each fills.
 ROLES = {
@@ -37,7 +40,7 @@ def _ids(nouns: str, *forms: str) -> str:
 
 # Best first: of two usual names in one file, the earlier takes the role.
 USUAL_NAMES = {
-    "user": _ids(_USERS, "{}_key", "{}_number", "{}", "{}_name") + " uid",
+    "user": _ids(_USERS, "{}_key", "{}_number", "{}", "{}_name") + " uid customer_email user_email email",
     "item": _ids(_ITEMS) + " isbn asin sku stock_code iid " + _ids(_ITEMS, "{}_code", "{}", "{}_name"),
     "rating": "rating ratings rating_score rating_value stars star_rating user_rating book_rating "
     "review_score score overall",
@@ -104,6 +107,14 @@ def assign(kind: str, source: str, names: Sequence[str], mapping: Mapping[str, s
     for position in found.values():
         if names.count(names[position]) > 1:
             raise RecsysError(f'{source} has two columns named "{names[position]}". Rename one of them.')
+    is_told = {"user", f"{kind}.user"} & mapping.keys()
+    if "basket" in found and found["user"] == found["basket"] and len(names) > 2 and not is_told:
+        log.warning(
+            'Each "%s" counts as a user, as %s has no user column that is known by name. To name one, use '
+            "--map user=COLUMN.",
+            names[found["basket"]],
+            source,
+        )
     return found
 
 

@@ -16,7 +16,8 @@ class Sources:
     """Where the data is, and the options that settle how to read it.
 
     `source` is a folder, a .zip or a ratings file. `ratings`, `items` and `tags` override what it holds;
-    each is a file, a DataFrame, or a table name or SELECT in the database.
+    each is a file, a DataFrame, or a table name or SELECT in the database. `usual` is how the ratings that these
+    join were read. Its columns count only in an input that has them.
     """
 
     source: str | Path | None = None
@@ -29,3 +30,10 @@ class Sources:
     date_format: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    usual: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        """The columns named, and for the other roles the usual ones."""
+        taken = set(self.columns.values()) - {""}
+        return {role: name for role, name in self.usual.items() if name not in taken} | dict(self.columns)

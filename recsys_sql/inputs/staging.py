@@ -23,10 +23,11 @@ _COMPLAINTS = {
 
 @dataclass(frozen=True)
 class Staged:
-    """What became of an input's rows. `rejects` names a temporary table of those not loaded."""
+    """What became of an input's rows, and how they were read. `rejects` names a temporary table of those not loaded."""
 
     read: int
     loaded: int
+    reading: dict[str, str]
     rejects: str | None = None
 
 
@@ -48,7 +49,8 @@ class Stager:
     ):
         self.con, self.kind, self.table, self.sources = con, kind, table, sources
         self.target, self.lean = target, lean
-        self.positions = roles.assign(kind, table.name, table.names, sources.columns)
+        self.positions = roles.assign(kind, table.name, table.names, sources.mapping)
+        self.date_format = sources.date_format
         self.extras = extras.select(table, self.positions.values(), raw.COLUMNS[kind])
 
     def run(self) -> Staged:
@@ -74,7 +76,7 @@ class Stager:
             while True:
                 try:
                     loaded = self._create({f.role: self._checked(f, integer_roles) for f in fields}, rows)
-                    return None if self._has_repeats() else Staged(loaded, loaded)
+                    return None if self._has_repeats() else Staged(loaded, loaded, self._reading())
                 except duckdb.InvalidInputException as error:
                     if not (text_id := re.search(r"Error: text id: (\w+)$", str(error))):
                         raise
@@ -127,7 +129,13 @@ class Stager:
                 f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
             )
         loaded = self._create(values, f"{judged} where fault is null and not repeats")
-        return Staged(loaded + set_aside, loaded, rejects)
+        return Staged(loaded + set_aside, loaded, self._reading(), rejects)
+
+    def _reading(self) -> dict[str, str]:
+        options = {"date_format": self.date_format, "decimal": self.sources.decimal, "encoding": self.sources.encoding}
+        unfilled = {key.removeprefix(f"{self.kind}."): "" for key, name in self.sources.columns.items() if not name}
+        columns = {role: self.table.names[at] for role, at in self.positions.items()}
+        return unfilled | columns | {name: given for name, given in options.items() if given}
 
     def _fault(self, field: _Field) -> str:
         """SQL for what is wrong with the field, if anything."""
@@ -189,7 +197,7 @@ class Stager:
             if role == "rating" and self.con.execute(rated).fetchall():
                 may_lack = "false"  # stars on some rows only would be averaged with nothing
         elif role == "time":
-            value = times.reading(self.con, rows, cell, type_, self.sources.date_format)
+            value, self.date_format = times.reading(self.con, rows, cell, type_, self.sources.date_format)
         elif role == "year":
             value = cells.year(cell)
         else:

@@ -8,6 +8,7 @@ from recsys_sql.quoting import literal
 
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
 _DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%A %B %d %Y", "%Y %m %d")
+_ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
 _COMPACT = literal(["%Y%m%d", "%Y%m%d%H%M%S"])
 _DAY_AND_MONTH = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
 
@@ -16,13 +17,15 @@ class AmbiguousTimeError(Exception):
     """The column can be read two ways. The arguments are one of its values and what to say about it."""
 
 
-def reading(con: duckdb.DuckDBPyConnection, rows: str, cell: str, type_: str, date_format: str | None) -> str:
-    """The expression that fits the column's first values.
+def reading(
+    con: duckdb.DuckDBPyConnection, rows: str, cell: str, type_: str, date_format: str | None
+) -> tuple[str, str | None]:
+    """The expression that fits the column's first values, and the format to state for more such rows.
 
     A stated format counts only in a column that it fits, as ratings and tags need not spell times alike.
     """
     if type_.startswith(("DATE", "TIMESTAMP")):
-        return f"if(isfinite({cell}), {cell}::timestamp, null)"
+        return f"if(isfinite({cell}), {cell}::timestamp, null)", date_format
     text = cells.trimmed(cell)
     stated = _stated(con, text, date_format)
     days = f"try_cast(replace({text}, ',', '.') as double)"
@@ -38,12 +41,12 @@ def reading(con: duckdb.DuckDBPyConnection, rows: str, cell: str, type_: str, da
         from (select {cell} from {rows} where not {cells.is_missing(cell)} limit 1000)
     """).fetchall()
     if as_stated:
-        return stated
+        return stated, date_format
     if total and date_format != "epoch":
         if compact == total:
-            return f"try_strptime({text}, {_COMPACT})"
+            return f"try_strptime({text}, {_COMPACT})", date_format
         if serials == total and date_format == "spreadsheet":
-            return f"try(timestamp '1899-12-30' + to_seconds(round({days} * 86400)::bigint))"
+            return f"try(timestamp '1899-12-30' + to_seconds(round({days} * 86400)::bigint))", date_format
         if serials == total:
             raise AmbiguousTimeError(
                 example,
@@ -51,22 +54,23 @@ def reading(con: duckdb.DuckDBPyConnection, rows: str, cell: str, type_: str, da
                 "Say which with --date-format spreadsheet or --date-format epoch.",
             )
     if numbers and 2 * numbers >= total:
-        return _epoch(cell)
-    dates = [*_DATES, _day_order(con, rows, cell)] if swappable else _DATES
-    return _date(
-        f"{cell}::varchar", _fitting_first(con, [date + clock for date in dates for clock in _CLOCKS], example)
-    )
+        return _epoch(cell), date_format
+    order = _day_order(con, rows, cell, date_format) if swappable else None
+    dates = [*_DATES, _ORDERS[order or "month-first"]] if swappable else _DATES
+    formats = _fitting_first(con, [date + clock for date in dates for clock in _CLOCKS], example)
+    return _date(f"{cell}::varchar", formats), order or date_format
 
 
 def _stated(con: duckdb.DuckDBPyConnection, text: str, date_format: str | None) -> str:
-    if date_format in (None, "epoch", "spreadsheet"):
+    if date_format is None or date_format in ("epoch", "spreadsheet", *_ORDERS):
         return "null"
     formats = literal([f"{date_format}{clock}" for clock in (("",) if ":" in date_format else _CLOCKS)])
     try:
         con.execute(f"select try_strptime('', {formats})").fetchall()
     except duckdb.Error as error:
         raise RecsysError(f"--date-format {date_format} is not a format like %d/%m/%Y.") from error
-    return f"try_strptime({_plain(text)}, {formats})::timestamp"
+    time = f"try_strptime({_plain(text)}, {formats})::timestamp"
+    return f"nullif(greatest({time}, '1000-01-01'), '1000-01-01')"  # %Y would put 01/02/03 in the year 3
 
 
 def _epoch(cell: str) -> str:
@@ -107,18 +111,20 @@ def _fitting_first(con: duckdb.DuckDBPyConnection, formats: list[str], example: 
     return sorted(formats, key=dict(zip(formats, misses, strict=True)).__getitem__)
 
 
-def _day_order(con: duckdb.DuckDBPyConnection, rows: str, cell: str) -> str:
-    """Day first or month first, as the numbers above 12 anywhere in the column show."""
+def _day_order(con: duckdb.DuckDBPyConnection, rows: str, cell: str, date_format: str | None) -> str | None:
+    """As the numbers above 12 anywhere in the column show, else as stated. None if it makes no difference."""
     first, second = (f"try_cast(regexp_extract(day, '{_DAY_AND_MONTH}', {n}) as integer)" for n in (1, 2))
     texts = f"(select trim({cell}::varchar) as day from {rows})"
     days = f"(select distinct left(day, 12) as day from {texts})"
     [(day_first, month_first)] = con.execute(f"select max({first}) > 12, max({second}) > 12 from {days}").fetchall()
-    if day_first == month_first:
-        for (example,) in con.execute(f"from {texts} where {first} <> {second} limit 1").fetchall():
-            mark = example.lstrip("0123456789")[0]
-            raise AmbiguousTimeError(
-                example,
-                "is in a column that could have the day or the month first.\n"
-                f"Say which with --date-format %d{mark}%m{mark}%Y or --date-format %m{mark}%d{mark}%Y.",
-            )
-    return "%d %m %Y" if day_first else "%m %d %Y"
+    if day_first != month_first:
+        return "day-first" if day_first else "month-first"
+    if date_format in _ORDERS:
+        return date_format
+    for (example,) in con.execute(f"from {texts} where {first} <> {second} limit 1").fetchall():
+        raise AmbiguousTimeError(
+            example,
+            "is in a column that could have the day or the month first.\n"
+            "Say which with --date-format day-first or --date-format month-first.",
+        )
+    return None

@@ -1,12 +1,16 @@
-{# `value` as an id of `kind` (user or item). NULL unless it survives the round trip: '042' is not 42. #}
-{% macro as_id(value, kind) -%}
+{#
+    `value` as an id of `kind` (user or item). NULL unless it survives the round trip: '042' is not 42, and nor is '42.0',
+    but the number 42.0 is. `typed` is what had the type, if `value` is text by now.
+#}
+{% macro as_id(value, kind, typed=none) -%}
     {%- set id = 'try_cast(' ~ value ~ '::varchar as ' ~ fact(kind ~ '_id_type') ~ ')' -%}
-    case when {{ id }}::varchar = {{ value }}::varchar then {{ id }} end
+    {%- set fraction = "case when typeof(%s) like 'VARCHAR%%' then '' else '.0' end" % (typed or value) -%}
+    case when {{ value }}::varchar in ({{ id }}::varchar, {{ id }}::varchar || {{ fraction }}) then {{ id }} end
 {%- endmacro %}
 
 {# The ids in a list, as a query. #}
 {% macro listed_ids(list, kind) -%}
-    select {{ as_id('listed.id', kind) }} as listed_id
+    select {{ as_id('listed.id', kind, list) }} as listed_id
     from (select unnest({{ list }}::varchar[]) as id) as listed
     where listed_id is not null
 {%- endmacro %}

@@ -57,7 +57,8 @@
 {% macro request_for_users(user_ids) -%}
     {%- set ids -%}
         list_transform(
-            {{ user_ids }}::varchar[], lambda typed_id: coalesce({{ as_id('typed_id', 'user') }}, {{ stranger() }})
+            {{ user_ids }}::varchar[],
+            lambda typed_id: coalesce({{ as_id('typed_id', 'user', user_ids) }}, {{ stranger() }})
         )
     {%- endset -%}
     {%- set history -%}

@@ -8,5 +8,5 @@ from {{ ref('superseded') }} as superseded
 inner join {{ ref('users') }} as users on superseded.user_id = users.user_id
 anti join {{ ref('barred_items') }} as barred on superseded.item_id = barred.item_id
 -- With stars, a repeat is a change of mind.
-where {{ option('include_rated') }} and {{ not fact('has_stars') }}
+where superseded.is_repeat and {{ option('include_rated') }} and {{ not fact('has_stars') }}
 group by superseded.user_id, superseded.item_id

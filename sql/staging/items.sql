@@ -25,7 +25,9 @@ select
         ),
         item_id::varchar
     ) as title,
-    coalesce(catalogue.year, try_cast(regexp_extract(catalogue.title, {{ year_at_end() }}, 1) as integer)) as year,
+    coalesce(
+        nullif(catalogue.year, 0), try_cast(regexp_extract(catalogue.title, {{ year_at_end() }}, 1) as integer)
+    ) as year,
     genre_lists.genres,
     split_part(genre_lists.genres, '|', 1) as primary_genre,  -- The first genre listed.
     catalogue.* exclude (item_id, title, year, genres)

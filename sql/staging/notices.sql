@@ -20,6 +20,18 @@ having count(*) > 0
 
 union all
 
+select format(
+    '{:,} ratings are {:g}, and count as dislikes. If that means unrated, --map rating= counts every row as a like.',
+    count(*), min(rating)
+) as notice
+from {{ ref('events') }}
+where
+    {{ fact('has_stars') and fact('highest') >= 5 and fact('lowest') in (0, -1) }}
+    and rating = {{ fact('lowest') or 0 }}
+having count(*) > (select sum(n_ratings) / 10 from {{ ref('item_stats') }})
+
+union all
+
 select 'The catalogue has no titles, so items go by their ids. To name them, use --map title=COLUMN.' as notice
 from recsys_raw.items
 having count(*) > 0 and count(title) = 0

@@ -12,7 +12,11 @@ with repeated as (
 select
     repeated.user_id,
     events.item_id,
-    events.line
+    events.line,
+    (events.basket_id is null and (events.rated_at is null or {{ not fact('has_times') }}))
+    or row_number() over (
+        partition by repeated.user_id, events.item_id, events.rated_at, events.basket_id order by events.line desc
+    ) = 1 as is_repeat  -- False if a later row has the same time and basket, as when a row arrives twice.
 from {{ ref('events') }} as events
 inner join repeated on events.user_id = repeated.user_id and events.item_id = repeated.item_id
 qualify

@@ -1,4 +1,4 @@
-"""The leading singular vectors of the session-by-item matrix, the weaker ones scaled down. One row per item and factor."""
+"""The leading singular vectors of the session-by-item matrix, the weaker scaled down. One row per item and factor."""
 
 import numpy as np
 from scipy.linalg import eigh

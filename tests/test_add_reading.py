@@ -1,0 +1,85 @@
+"""`add` reads a file as the build read its ratings."""
+
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import recsys_sql
+from recsys_sql.errors import RecsysError
+
+
+def saved(text, encoding="utf-8"):
+    Path("rows.csv").write_text(text, encoding)
+    return "rows.csv"
+
+
+def build(text, encoding=None, **reading):
+    recsys_sql.build(ratings=saved(text, encoding or "utf-8"), select=["popular"], encoding=encoding, **reading)
+
+
+def added(shown, *arguments, **options):
+    with recsys_sql.connect() as file:
+        file.add(*arguments, **options)
+        return file.con.execute(f"select {shown} from recsys_raw.added").fetchall()[-1]
+
+
+def test_columns_keep_their_roles_through_later_builds():
+    header = "order_id;Kunde;product_id;Artikel;Datum;Menge;score\n"
+    columns = {"user": "Kunde", "item": "Artikel", "time": "Datum", "quantity": "Menge", "rating": ""}
+    build(header + "1;ann;8;tea;2024-01-01;2;0\n1;ann;9;milk;2024-01-02;1;1\n", columns=columns)
+    recsys_sql.build(items=pd.DataFrame({"item": ["tea"], "title": ["Tea"]}), select=["popular"])
+    found = added("user_id, item_id, rated_at, quantity, basket_id, score", saved(header + "3;bo;7;jam;2024-01-15;4;1"))
+    assert found == ("bo", "jam", datetime(2024, 1, 15), 4, 3, 1)
+
+
+def test_a_map_given_to_add_other_headers_and_typed_entries_outrank_the_builds_columns():
+    build("user_id,item_id\n10,1\n20,2\n", columns={"user": "item_id", "item": "user_id"})
+    assert added("user_id, item_id", saved("user_id,item_id\n30,3\n")) == (3, 30)
+    assert added("user_id, item_id", saved("user_id,item_id\n4,40\n"), columns={"user": "user_id"}) == (4, 40)
+    assert added("user_id, item_id", saved("customer,product\n5,50\n")) == (5, 50)
+    assert added("user_id, item_id", user=6, rate=[{"item_id": 10}]) == (6, 10)
+
+
+@pytest.mark.parametrize(
+    ("first", "date_format", "later", "expected"),
+    [
+        ("13.04.2024", None, "02.05.2024", datetime(2024, 5, 2)),
+        ("4/13/2024", None, "2/5/2024 1:30 PM", datetime(2024, 2, 5, 13, 30)),
+        ("01/04/2024", "day-first", "02/05/2024", datetime(2024, 5, 2)),
+        ("01/04/24", "%d/%m/%y", "02/05/24", datetime(2024, 5, 2)),
+        ("45000", "spreadsheet", "45001", datetime(2023, 3, 16)),
+        ("13/04/2024", None, "05/14/2024", datetime(2024, 5, 14)),
+        ("01/04/2024", "%d/%m/%Y", "2024-05-02", datetime(2024, 5, 2)),
+    ],
+)
+def test_dates_are_read_alike_unless_they_show_otherwise(first, date_format, later, expected):
+    build(f"user,item,date\n1,1,{first}\n", date_format=date_format)
+    assert added("rated_at", saved(f"user,item,date\n2,1,{later}\n")) == (expected,)
+
+
+@pytest.mark.parametrize(
+    ("first", "date_format", "later"), [("04/04/2024", None, "02/05/2024"), ("01/04/2024", "%d/%m/%Y", "02/05/24")]
+)
+def test_a_date_that_the_build_did_not_settle_is_refused(first, date_format, later):
+    build(f"user,item,date\n1,1,{first}\n", date_format=date_format)
+    with pytest.raises(RecsysError, match="--date-format"):
+        added("rated_at", saved(f"user,item,date\n2,1,{later}\n"))
+
+
+def test_the_decimal_mark_holds():
+    build("user;item;price\n1;1;1,50\n", decimal=",")
+    assert added("price", saved("user;item;price\n2;1;1.200\n")) == (1200,)
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8"])
+def test_the_encoding_holds_for_text_that_is_not_unicode(encoding):
+    build("user,item\n1,молоко\n", "cp1251")
+    assert added("item_id", saved("user,item\n2,молоко\n", encoding)) == ("молоко",)
+
+
+def test_new_ratings_bring_their_own_way_of_reading():
+    build("user,item,date\n1,1,13/04/2024\n")
+    build("user,item,date\n1,1,04/13/2024\n")
+    assert added("rated_at", saved("user,item,date\n2,1,02/05/2024\n")) == (datetime(2024, 2, 5),)

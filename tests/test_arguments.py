@@ -1,0 +1,31 @@
+"""Ids and ratings in the types that SQL and pandas give them."""
+
+import pandas as pd
+import pytest
+
+from recsys_sql.errors import RecsysError
+
+
+def test_a_whole_number_is_an_id_in_any_numeric_type(sample):
+    def listed(call):
+        return list(sample.query(f"from {call}").item_id)
+
+    best = listed("recommend(42)")
+    assert listed("recommend(42::double)") == listed("recommend_many([42.0])") == best != listed("recommend('42.0')")
+    assert listed(f"recommend(42, except_items := [{best[0]}::double, 1.5])")[0] != best[0]
+    assert sorted(listed(f"recommend(42, only_items := [{best[0]}::double, {best[1]}, {best[2]}.5])")) == sorted(
+        best[:2]
+    )
+    assert len(sample.query("from profile(42::float)")) == len(sample.profile(42)) > 0
+
+
+def test_a_data_frame_serves_for_ids_and_for_ratings(sample):
+    best = sample.recommend(42)
+    assert not set(best.item_id) & set(sample.recommend(42, except_items=best[["item_id"]]).item_id)
+    assert sample.recommend(users=best[["user_id"]]).equals(best)
+    with pytest.raises(RecsysError, match="one column"):
+        sample.recommend(users=best)
+    typed = pd.DataFrame({"title": ["Alien", None], "item_id": [None, 1], "rating": [5, None]})
+    expected = sample.recommend(rate=[{"title": "Alien", "rating": 5}, {"item_id": 1}])
+    assert sample.recommend(rate=typed).equals(expected)
+    assert sample.recommend(rate=pd.Series({"Alien": 5, "Toy Story": 5})).equals(expected)

@@ -1,0 +1,96 @@
+"""Order exports as shops have them: returns, rows that come twice, and customers known by e-mail."""
+
+import pandas as pd
+import pytest
+
+import recsys_sql
+
+COLUMNS = ["order_id", "customer", "sku", "quantity", "date"]
+ORDERS = pd.DataFrame(
+    [
+        (1, "ann", "tea", 1, "2024-01-01"),
+        (1, "ann", "tea", 2, "2024-01-01"),
+        (1, "ann", "jam", 1, "2024-01-01"),
+        (2, "ann", "jam", 1, "2024-01-01"),
+        (3, "ann", "jam", 1, "2024-01-09"),
+        (4, "bo", "tea", 1, "2024-01-09"),
+    ],
+    columns=COLUMNS,
+)
+RETURNS = pd.DataFrame([(5, "bo", "tea", -1, "2024-01-10"), (5, "bo", "jam", -1, "2024-01-10")], columns=COLUMNS)
+
+
+def build(ratings):
+    recsys_sql.build(ratings=ratings, select=["popular"])
+
+
+def habits(file):
+    lists = file.recommend(all=True, include_rated=True)
+    return lists[lists.method == "repeat"].set_index(["user_id", "item_id"]).reason.to_dict()
+
+
+def repeats():
+    with recsys_sql.connect() as file:
+        counts = file.query(
+            "select user_id, item_id, count(*) + 1 as n from recsys_staging.superseded where is_repeat group by all"
+        )
+        return counts.set_index(["user_id", "item_id"]).n.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("lacking", "expected"),
+    [
+        ([], {("ann", "jam"): 3}),
+        (["date"], {("ann", "jam"): 3}),
+        (["order_id"], {("ann", "jam"): 2}),
+    ],
+)
+def test_rows_that_were_added_and_then_loaded_too_count_once(lacking, expected):
+    orders = ORDERS.drop(columns=lacking)
+    build(orders[3:])
+    with recsys_sql.connect() as file:
+        file.add(orders[:3])
+    assert repeats() == expected
+    build(orders)
+    assert repeats() == expected
+
+
+def test_with_no_time_or_order_every_row_is_a_repeat():
+    build(ORDERS[["customer", "sku"]])
+    assert repeats() == {("ann", "tea"): 2, ("ann", "jam"): 3}
+
+
+def test_a_list_counts_the_orders_that_held_an_item():
+    others = pd.DataFrame([(10 + n, f"u{n}", f"i{n // 2}", 1, "2024-01-02") for n in range(200)], columns=COLUMNS)
+    recsys_sql.build(
+        ratings=pd.concat([ORDERS, ORDERS, RETURNS, others, others.assign(customer=others.customer + "x")]),
+        select=["popular"],
+    )
+    with recsys_sql.connect() as file:
+        assert habits(file) == {("ann", "jam"): "You chose it 3 times"}
+
+
+@pytest.mark.parametrize("is_added", [False, True])
+def test_a_return_is_no_purchase(run, is_added):
+    (ORDERS if is_added else pd.concat([ORDERS, RETURNS])).to_csv("orders.csv", index=False)
+    told = run("build", "orders.csv", "--select", "popular").stderr
+    with recsys_sql.connect() as file:
+        if is_added:
+            file.add(RETURNS)
+        assert file.con.execute("select item_id, quantity from ratings where user_id = 'bo'").fetchall() == [("tea", 1)]
+        assert list(file.recommend("bo").item_id) == ["jam"]
+    assert ("3 superseded - 2 returned)" in told) != is_added
+    assert repeats() == {("ann", "jam"): 3}
+
+
+def test_sales_written_as_negative_quantities_are_purchases():
+    build(ORDERS.assign(quantity=-ORDERS.quantity))
+    assert repeats() == {("ann", "jam"): 3}
+
+
+@pytest.mark.parametrize(("name", "users"), [("Customer Email", 2), ("email", 2), ("Kunde", 4)])
+def test_orders_stand_in_for_users_only_with_a_word_on_it(run, name, users):
+    ORDERS.rename(columns={"customer": name}).to_csv("orders.csv", index=False)
+    told = run("build", "orders.csv", "--select", "popular").stderr
+    assert f"by {users} users" in told
+    assert ('Each "order_id" counts as a user' in told) == (users == 4)
