@@ -51,16 +51,18 @@ def in_batches(
     *,
     is_ours: bool = False,
     first: int = 8,
-    largest: int = 4096,
+    largest: int | None = None,
 ) -> None:
     """Fill `table` from `sql`, with getvariable('batch') set to one run of ids after another, in order of its first
     two columns.
 
     If all of it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
     the optimiser does not know the worth of. On large data, where one user may take seconds, the `first` batches are
-    small and give the estimate.
+    small and give the estimate. Where histories are short, the `largest` hold more users.
     """
-    total, ratings = _line_up(con, keys_sql), value(con, "select coalesce(sum(n_ratings), 0) + 1 from main.user_stats")
+    total = _line_up(con, keys_sql)
+    [(users, ratings)] = con.execute("select count(*), coalesce(sum(n_ratings), 0) + 1 from main.user_stats").fetchall()
+    largest = largest or max(4096, 50_000 * users // ratings * (kind == "users"))
     size = max(8, min(max(first, 200_000_000 // ratings), total // threads(con) + 1, largest))
     hindrances = _hindrances(con, kind) if is_ours else ""
     _fill(con, table, f"from (\n{sql}\n) order by 1, 2", _TimedPace(kind, total, size, largest), hindrances)

@@ -115,6 +115,19 @@ def test_in_no_known_order_the_hybrid_trusts_covisit_less_for_a_long_history(has
     assert weights.weight.tolist() == pytest.approx((0.8 * (15 / weights.n_ratings).clip(upper=1)).tolist())
 
 
+@pytest.mark.parametrize(("seconds_apart", "half_life"), [(0, 20), (60, 2.5)])
+def test_short_histories_are_in_a_known_order_only_if_their_times_differ(seconds_apart, half_life):
+    """Most users have one rating, which says nothing either way."""
+    rows = [
+        (user, item, 10**9 + user + item * seconds_apart) for user in range(99) for item in range(1 if user > 3 else 3)
+    ]
+    ratings = pd.DataFrame(rows, columns=["user", "item", "timestamp"])
+    recsys_sql.build(ratings=ratings, select=["covisit"])
+    with recsys_sql.connect() as file:
+        [weight] = file.query("select distinct weight from covisit.profiles where age = 2").weight
+    assert weight == pytest.approx(0.05 + 0.95 * 0.5 ** (2 / half_life))
+
+
 def test_a_sample_of_visits_does_not_promote_chance_meetings_with_rare_items(sample):
     recsys_sql.build(SAMPLE, select=["covisit"], settings={"covisit_ratings": 5000})
     best = "select item_id, other_id from covisit.neighbours where rank <= {}"

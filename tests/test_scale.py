@@ -39,7 +39,8 @@ def test_as_many_threads_work_as_were_asked_for(count):
 
 
 def test_old_and_lukewarm_ratings_bring_fewer_neighbours():
-    taper = 2 * 24199 / 2e7  # on the sample, as 2 is on 20 million ratings
+    users = pd.read_csv(SAMPLE / "ratings.csv").userId.nunique()
+    taper = 2 * 100 * users / 2e7  # on the sample's short histories, as 2 is on 20 million ratings
     recsys_sql.build(SAMPLE, select=["covisit"], settings={"covisit_taper": taper})
     with recsys_sql.connect() as file:
         brought = file.query("""

@@ -76,7 +76,9 @@
     {%- set users -%}
         select wanted.user_id, coalesce(stats.n_ratings, 0) as n_ratings
         from (select unnest(list_distinct({{ ids }})) as user_id) as wanted
-        left join {{ ref('user_stats') }} as stats on wanted.user_id = stats.user_id
+        left join (
+            select * from {{ ref('user_stats') }} where user_id between list_min({{ ids }}) and list_max({{ ids }})
+        ) as stats on wanted.user_id = stats.user_id
     {%- endset -%}
     {{ request(history, users) }}
 {%- endmacro %}

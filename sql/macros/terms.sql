@@ -34,11 +34,13 @@
 {#
     Each item in a profile (from `recent_items`) speaks for its neighbours. Old and lukewarm ratings weigh little, so
     they bring fewer: a top rating half of `n` at an age of `taper`, and a third at twice that; the latest eight
-    always bring some. This only saves time, so with fewer than 20 million ratings it sets in later, in proportion.
+    always bring some. This only saves time, so with fewer than 20 million ratings it sets in later, in proportion. A
+    user costs as much as a hundred ratings, however short the history.
     Joining on bands of five ranks skips the rest unread.
 #}
 {% macro terms_from_neighbours(profiles, neighbours, n, taper) -%}
-    {%- set halved_at = ((taper or 1e9) * [1, 2e7 / total_ratings() | int] | max) | round(1) -%}
+    {%- set size = run_query('select greatest(sum(n_ratings), 100 * count(*), 1) as n from ' ~ ref('user_stats'))[0].n -%}
+    {%- set halved_at = ((taper or 1e9) * [1, 2e7 / size | int] | max) | round(1) -%}
     select
         profiles.user_id,
         neighbours.other_id as item_id,
