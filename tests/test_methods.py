@@ -19,6 +19,8 @@ def sessions(file):
     """The user-by-item matrix that ease and latent learn from; no sample user has more than one stretch."""
     assert RATINGS.groupby("userId").size().max() <= 200
     weight = np.where(RATINGS.rating >= 4, 1, setting(file, "session_unliked_weight"))
+    voice = (RATINGS.groupby("userId").movieId.transform("size") + 5) ** -setting(file, "session_length_power")
+    weight = weight * np.sqrt(voice / voice.mean())
     return RATINGS.assign(weight=weight).pivot(index="userId", columns="movieId", values="weight").fillna(0)
 
 
@@ -112,7 +114,7 @@ def test_in_no_known_order_the_hybrid_trusts_covisit_less_for_a_long_history(has
         fading = file.query("select max(weight / liking) as f from covisit.profiles where age = 10 and liking > 0").f[0]
     assert fading == pytest.approx(0.05 + 0.95 * 0.5 ** (10 / 20) if has_times else 1)
     assert weights.n_ratings.min() < 15 < weights.n_ratings.max()
-    assert weights.weight.tolist() == pytest.approx((0.8 * (15 / weights.n_ratings).clip(upper=1)).tolist())
+    assert weights.weight.tolist() == pytest.approx((0.5 * (15 / weights.n_ratings).clip(upper=1)).tolist())
 
 
 @pytest.mark.parametrize(("seconds_apart", "half_life"), [(0, 20), (60, 2.5)])
@@ -149,6 +151,7 @@ def test_ease_weights_are_those_of_a_ridge_regression_on_the_other_items(sample)
     others = matrix.drop(columns=40)
     penalty = np.diag(setting(sample, "ease_penalty") + setting(sample, "ease_popularity_penalty") * (others**2).sum())
     expected = pd.Series(np.linalg.solve(others.T @ others + penalty, others.T @ matrix[40]), others.columns)
+    expected /= (1 + (matrix[40] ** 2).sum() / 10) ** setting(sample, "ease_popularity")
     ours = sample.query("from ease.neighbours where other_id = 40").set_index("item_id").similarity
     assert set(expected.nlargest(20).index) <= set(ours.index)
     assert ours.to_dict() == pytest.approx(expected[ours.index].to_dict(), abs=1e-6)

@@ -39,8 +39,8 @@
     Joining on bands of five ranks skips the rest unread.
 #}
 {% macro terms_from_neighbours(profiles, neighbours, n, taper) -%}
-    {%- set size = run_query('select greatest(sum(n_ratings), 100 * count(*), 1) as n from ' ~ ref('user_stats'))[0].n -%}
-    {%- set halved_at = ((taper or 1e9) * [1, 2e7 / size | int] | max) | round(1) -%}
+    {%- set sizing = 'select greatest(sum(n_ratings), 100 * count(*), 1) as n from ' ~ ref('user_stats') -%}
+    {%- set halved_at = ((taper or 1e9) * [1, 2e7 / run_query(sizing)[0].n | int] | max) | round(1) -%}
     select
         profiles.user_id,
         neighbours.other_id as item_id,
