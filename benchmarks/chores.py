@@ -45,6 +45,7 @@ def bulk(ratings: int) -> None:
     item = latency.subjects(db).items[0]
     commands = [
         "recommend --users users.txt --output lists.parquet",
+        "recommend --all --output lists.parquet",
         "recommend --all",
         "recommend --all --diversity 0.5 --output lists.parquet",
         "recommend --all -n 100 --output lists.parquet",

@@ -116,7 +116,7 @@ def fitting(ratings: int) -> None:
 
 
 def everyone(ratings: int) -> None:
-    """recommend --all by each method."""
+    """recommend --all by each method. Naming hybrid has its lists computed too, and not read from the mart."""
     db = plain_build(large(ratings)).path
     runs = {
         method: ours("recommend", "--all", "--method", method, "--output=all.parquet", "--db", db)

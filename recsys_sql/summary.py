@@ -84,8 +84,13 @@ def old_evaluation(con: Connection) -> list[str]:
 def of_add(con: Connection) -> list[str]:
     """What became of the rows that add just took."""
     count, users, unknown, outdated = con.execute("""
+        with arrivals as (
+            from temp.arrivals semi join (from recsys_staging.events where line >= 1000000000000) as events
+                on (events.user_id, events.item_id) = (arrivals.user_id, arrivals.item_id)
+                and events.quantity is not distinct from arrivals.quantity
+        )
         select
-            count(*), count(distinct user_id), count_if(item_id not in (select item_id from main.items)),
+            count(*), count(distinct user_id), count(*) filter (item_id not in (select item_id from main.items)),
             (
                 select count(*) from arrivals semi join main.ratings as kept
                     on (kept.user_id, kept.item_id) = (arrivals.user_id, arrivals.item_id)
@@ -94,9 +99,11 @@ def of_add(con: Connection) -> list[str]:
         from arrivals
     """).fetchall()[0]
     [source] = records(con, "from recsys_raw.sources order by rowid desc limit 1")
+    returns = source["rows_loaded"] - count
     lines = {
         _tally(source): source["rows_rejected"],
         f"Added {counted(count, 'rating')} from {counted(users, 'user')}.": count,
+        f"Returns, which change no list: {returns:,}.": returns,
         f"Of items not in the catalogue, which count from the next build: {unknown:,}.": unknown,
         f"Older than the same user's rating of the item, which stands: {outdated:,}.": outdated,
     }

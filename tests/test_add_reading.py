@@ -3,6 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -83,3 +84,45 @@ def test_new_ratings_bring_their_own_way_of_reading():
     build("user,item,date\n1,1,13/04/2024\n")
     build("user,item,date\n1,1,04/13/2024\n")
     assert added("rated_at", saved("user,item,date\n2,1,02/05/2024\n")) == (datetime(2024, 2, 5),)
+
+
+def test_the_decimal_mark_goes_with_the_delimiter():
+    build("user;item;quantity\n1;1;1,5\n", decimal=",")
+    assert added("quantity", saved("user,item,quantity\n2,1,1.250\n")) == (1.25,)
+
+
+@pytest.mark.parametrize("header", ["order_id,Kunde,sku", "order_id,client,sku"])
+def test_orders_do_not_stand_in_for_users_where_the_build_had_real_ones(header):
+    build("order_id,customer_id,client,sku\n1,2,web,tea\n")
+    with pytest.raises(RecsysError, match="--map user="):
+        added("user_id", saved(f"{header}\n2,7,milk\n"))
+    assert added("user_id", "rows.csv", columns={"user": header.split(",")[1]}) == (7,)
+    assert added("user_id", "rows.csv", columns={"user": "order_id"}) == (2,)
+
+
+def test_a_column_that_the_build_passed_over_is_passed_over_without_a_record_too():
+    build("order_id,Kunde,sku\n1,a@x,tea\n")
+    with duckdb.connect("recsys.duckdb") as con:
+        con.execute("drop table recsys_raw.reading")
+        for table in ("ratings", "added"):
+            con.execute(f"alter table recsys_raw.{table} rename Kunde to email")
+    recsys_sql.build(select=["popular"])
+    assert added("user_id, email", saved("order_id,email,sku\n2,b@x,milk\n")) == (2, "b@x")
+
+
+def test_a_column_that_seems_renamed_gets_a_warning(caplog):
+    build("user,item,quantity\n1,1,2\n")
+    added("quantity", saved("user,item\n2,1\n"))
+    assert "lacks" not in caplog.text
+    added("quantity", saved("user,item,Qty Ordered\n2,1,3\n"))
+    assert 'lacks the quantity column "quantity", and has "Qty Ordered"' in caplog.text
+
+
+def test_added_baskets_stay_apart_from_those_of_a_longer_file():
+    build("a,b\nc,d\n", baskets=True)
+    added("item_id", saved("x,y\nz\n"), baskets=True)
+    for _ in range(2):
+        build("a,b\nc,d\ne,f\n", baskets=True)
+        with recsys_sql.connect() as file:
+            rows = file.query("from ratings order by item_id")
+        assert list(rows.groupby(["user_id", "basket_id"]).item_id.sum()) == ["ab", "cd", "ef", "xy", "z"]

@@ -94,3 +94,9 @@ def test_orders_stand_in_for_users_only_with_a_word_on_it(run, name, users):
     told = run("build", "orders.csv", "--select", "popular").stderr
     assert f"by {users} users" in told
     assert ('Each "order_id" counts as a user' in told) == (users == 4)
+
+
+def test_add_counts_returns_apart(run):
+    build(ORDERS)
+    pd.concat([RETURNS.assign(sku="new"), ORDERS[:1]]).to_csv("today.csv", index=False)
+    assert run("add", "today.csv").stderr == "Added 1 rating from 1 user.\nReturns, which change no list: 2.\n"

@@ -155,3 +155,11 @@ def test_a_log_gets_fewer_slices_than_input_sorted_by_user(tmp_path, order, expe
     rows = duckdb.sql(f"select i // 50 as user_id, i % 997 as item_id from range(500000) as t(i) order by {order}")
     with recsys_sql.from_source(ratings=rows.df(), models=macros.parent) as data:
         assert data._builder.need("timelines").config["slices"] == str(expected)
+
+
+@pytest.mark.parametrize(("length", "is_sampled"), [(3, False), (30, True)])
+def test_short_histories_cost_little_so_more_of_them_are_counted(length, is_sampled):
+    ratings = pd.DataFrame([(row // length, row % 60) for row in range(3000)], columns=["user", "item"])
+    recsys_sql.build(ratings=ratings, select=["covisit"], settings={"covisit_ratings": 400})
+    with recsys_sql.connect() as file:
+        assert (file.query("from covisit.shares").sample_share < 1).any() == is_sampled

@@ -54,6 +54,8 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
             habits.keep(con, staged["ratings"].reading)
         raw.settle_ids(con)
         raw.conform(con, "recsys_raw.added")
+        if "ratings" in tables and sources.baskets and is_kept:
+            _number_on(con, "recsys_raw.added", "recsys_raw.ratings")
 
 
 def append(con: DuckDBPyConnection, sources: Sources) -> bool:
@@ -61,14 +63,15 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
 
     True if the raw tables' columns had to change to hold them, as when a text id arrives among integers.
     """
-    sources = habits.followed(con, replace(sources, items=None, tags=None))
+    sources = replace(sources, items=None, tags=None, usual=habits.recalled(con))
     with opened(con, sources) as tables:
         if "ratings" not in tables:
             raise RecsysError(f"{sources.source} holds no ratings to add.")
         before = raw.types(con, "recsys_raw.ratings")
+        sources = habits.followed(con, sources, tables["ratings"])
         staged = Stager(con, "ratings", tables["ratings"], sources, "temp.arrivals").run()
         if sources.baskets:
-            _number_on(con)
+            _number_on(con, "temp.arrivals", _EVERYTHING)
         _keep_starless(con)
         raw.settle_ids(con, also=["temp.arrivals"])
         raw.conform(con, "temp.arrivals")
@@ -118,14 +121,18 @@ def _date_the_undated(con: DuckDBPyConnection) -> None:
         """)
 
 
-def _number_on(con: DuckDBPyConnection) -> None:
+def _number_on(con: DuckDBPyConnection, table: str, earlier: str) -> None:
     """Line 1 of a second file of baskets is a new basket, not more of the first file's line 1."""
+    is_line = "try_cast(user_id as bigint) = try_cast(basket_id as bigint)"
     con.execute(f"""
-        update temp.arrivals set user_id = user_id::bigint + used, basket_id = basket_id::bigint + used
+        update {table} set user_id = user_id::bigint + shift, basket_id = basket_id::bigint + shift
         from (
-            select greatest(0, max(try_cast(user_id as bigint)), max(try_cast(basket_id as bigint))) as used
-            from {_EVERYTHING}
+            select
+                greatest(0, max(try_cast(user_id as bigint)), max(try_cast(basket_id as bigint))) + 1
+                - (select min(basket_id::bigint) from {table} where {is_line}) as shift
+            from {earlier}
         )
+        where shift > 0 and {is_line}
     """)
 
 

@@ -54,7 +54,7 @@ COLUMNS = {
         "text": Column("VARCHAR", "The row as it stood."),
     },
     "reading": {
-        "name": Column("VARCHAR", "A role, or date_format, decimal or encoding."),
+        "name": Column("VARCHAR", "A role, or date_format, decimal, delimiter or encoding."),
         "value": Column("VARCHAR", "The role's column, empty for none, or the option's value."),
     },
     "sources": {

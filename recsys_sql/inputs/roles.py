@@ -107,8 +107,7 @@ def assign(kind: str, source: str, names: Sequence[str], mapping: Mapping[str, s
     for position in found.values():
         if names.count(names[position]) > 1:
             raise RecsysError(f'{source} has two columns named "{names[position]}". Rename one of them.')
-    is_told = {"user", f"{kind}.user"} & mapping.keys()
-    if "basket" in found and found["user"] == found["basket"] and len(names) > 2 and not is_told:
+    if lacks_users(found, mapping) and len(names) > 2:
         log.warning(
             'Each "%s" counts as a user, as %s has no user column that is known by name. To name one, use '
             "--map user=COLUMN.",
@@ -116,6 +115,11 @@ def assign(kind: str, source: str, names: Sequence[str], mapping: Mapping[str, s
             source,
         )
     return found
+
+
+def lacks_users(found: Mapping[str, object], mapping: Mapping[str, str]) -> bool:
+    """Whether the basket had to stand in for the user, without being asked to."""
+    return "basket" in found and found["user"] == found["basket"] and not {"user", "ratings.user"} & mapping.keys()
 
 
 def check_mapping(mapping: Mapping[str, str], headers: Mapping[str, Iterable[str]]) -> None:

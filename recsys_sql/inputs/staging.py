@@ -49,7 +49,7 @@ class Stager:
     ):
         self.con, self.kind, self.table, self.sources = con, kind, table, sources
         self.target, self.lean = target, lean
-        self.positions = roles.assign(kind, table.name, table.names, sources.mapping)
+        self.positions = roles.assign(kind, table.name, table.names, sources.columns)
         self.date_format = sources.date_format
         self.extras = extras.select(table, self.positions.values(), raw.COLUMNS[kind])
 
@@ -132,7 +132,12 @@ class Stager:
         return Staged(loaded + set_aside, loaded, self._reading(), rejects)
 
     def _reading(self) -> dict[str, str]:
-        options = {"date_format": self.date_format, "decimal": self.sources.decimal, "encoding": self.sources.encoding}
+        options = {
+            "date_format": self.date_format,
+            "decimal": self.sources.decimal,
+            "delimiter": self.table.delimiter,
+            "encoding": self.sources.encoding,
+        }
         unfilled = {key.removeprefix(f"{self.kind}."): "" for key, name in self.sources.columns.items() if not name}
         columns = {role: self.table.names[at] for role, at in self.positions.items()}
         return unfilled | columns | {name: given for name, given in options.items() if given}
