@@ -42,17 +42,31 @@ def _merge_now_and_then(con: Connection, size: int) -> None:
 
 
 def _check_arrivals(con: Connection) -> None:
-    found = con.execute("""
+    found = con.execute(f"""
         from recsys_staging.off_scale_ratings('arrivals')
         union all
-        select format('Item {} of user {} has no rating, and this data has stars.', item_id, user_id)
+        select format('Item {{}} of user {{}} has no rating, and this data has stars.', item_id, user_id)
         from arrivals, recsys_staging.facts
         where has_stars and rating is null
+        union all {_respelled("user", "main.user_stats")}
+        union all {_respelled("item", "main.items")}
         limit 20
     """)
     problems = [problem for (problem,) in found.fetchall()]
     if problems:
         raise RecsysError("\n".join([*problems, "Nothing was added."]))
+
+
+def _respelled(kind: str, known: str) -> str:
+    """A query for new ids that are known ones as a spreadsheet or pandas saves them: 7 for 007, or 7.0 for 7."""
+    number = r"nullif(regexp_extract({}.id, '^0*(\d+)(\.0+)?$', 1), '')"
+    return f"""(
+        with known as not materialized (select {kind}_id::varchar as id from {known}),
+        texts as (select {kind}_id::varchar as id from arrivals where typeof({kind}_id) = 'VARCHAR')
+        select format('The {kind} "{{}}" would be new, beside "{{}}". Save the ids alike.', new.id, known.id)
+        from (from texts except from known) as new
+        inner join known on {number.format("new")} = {number.format("known")}
+    )"""
 
 
 def _refresh_users(con: Connection) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import duckdb
 
-from recsys_sql.engine import Connection, plain_message, value
+from recsys_sql.engine import Connection, plain_message, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import identifier, literal, unnested
 
@@ -36,10 +36,12 @@ def check_listed_items(con: Connection, option: str, ids: Sequence[str]) -> None
 
 def check_boost(con: Connection, column: str) -> None:
     types = {name.lower(): type_ for name, type_, *_ in con.execute("describe main.items").fetchall()}
-    usable = [name for name, type_ in types.items() if type_ != "VARCHAR" and name != "item_id"]
     has_words = f"select count({identifier(column)}) > count(try_cast({identifier(column)} as double)) from main.items"
     if column.lower() not in types or value(con, has_words):
-        raise RecsysError(f'boost needs a column of numbers in items, not "{column}". Choose from {", ".join(usable)}.')
+        [filled] = records(con, "select count(columns(* exclude (item_id))) from main.items")
+        usable = ", ".join(name for name, count in filled.items() if count and types[name.lower()] != "VARCHAR")
+        choices = f"Choose from {usable}." if usable else "There is none."
+        raise RecsysError(f'boost needs a column of numbers in items, not "{column}". {choices}')
 
 
 def check_item_filter(con: Connection, condition: str) -> None:

@@ -140,11 +140,11 @@ def test_skipped_rows_are_counted(small, run):
 
 def test_text_ids_arriving_among_integers_stay_as_written(small):
     old = rows("select item_id::varchar, rating from ratings where user_id = 42 order by all")
-    add(saved("user,item,rating\n042,1,5\nann,tt01,4\n"))
+    add(saved("user,item,rating\n09042,1,5\nann,tt01,4\n"))
     assert rows("select item_id, rating from ratings where user_id = '42' order by all") == old
-    new = rows("select user_id, item_id from ratings where user_id in ('042', 'ann') order by all")
-    assert new == [("042", "1"), ("ann", "tt01")]
-    assert mart("042") == macro("042") != mart("42")
+    new = rows("select user_id, item_id from ratings where user_id in ('09042', 'ann') order by all")
+    assert new == [("09042", "1"), ("ann", "tt01")]
+    assert mart("09042") == macro("09042") != mart("9042")
     assert rows("select selected from recsys_meta.build") == [("covisit,marts",)]
 
 

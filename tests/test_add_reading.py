@@ -110,12 +110,43 @@ def test_a_column_that_the_build_passed_over_is_passed_over_without_a_record_too
     assert added("user_id, email", saved("order_id,email,sku\n2,b@x,milk\n")) == (2, "b@x")
 
 
-def test_a_column_that_seems_renamed_gets_a_warning(caplog):
+def test_a_column_that_seems_renamed_has_to_be_named():
     build("user,item,quantity\n1,1,2\n")
-    added("quantity", saved("user,item\n2,1\n"))
-    assert "lacks" not in caplog.text
-    added("quantity", saved("user,item,Qty Ordered\n2,1,3\n"))
-    assert 'lacks the quantity column "quantity", and has "Qty Ordered"' in caplog.text
+    assert added("quantity", saved("user,item\n2,1\n")) == (None,)
+    with pytest.raises(RecsysError, match='quantity column "quantity", and has new ones: Farbe, Menge'):
+        added("quantity", saved("user,item,Farbe,Menge\n2,1,rot,3\n"))
+    assert added("quantity", "rows.csv", columns={"quantity": "Menge"}) == (3,)
+    assert added("quantity, Preis", saved("user,item,Preis\n2,1,4\n"), columns={"quantity": ""}) == (None, 4)
+
+
+@pytest.mark.parametrize("header", ["Order ID,Email,SKU", "Note,Email,SKU"])
+def test_a_missing_user_column_is_named(header):
+    build("Order ID,Customer ID,Email,SKU\n1,2,a@x,tea\n")
+    with pytest.raises(RecsysError, match='user column "Customer ID"'):
+        added("user_id", saved(f"{header}\n2,a@x,milk\n"))
+
+
+@pytest.mark.parametrize(("known", "arriving"), [("2", "2.0"), ("002", "2"), ("2", "02"), ("0", "0.0")])
+@pytest.mark.parametrize("header", ["user,item", "item,user"])
+def test_a_known_id_in_another_spelling_is_refused(header, known, arriving):
+    build(f"{header}\n{known},5\n100,6\n")
+    with pytest.raises(RecsysError, match=f'{header[:4]} "{arriving}" would be new, beside "{known}"'):
+        added("*", saved(f"{header}\n100,5\n{arriving},6\n"))
+    assert added(f"{header[:4]}_id", saved(f"{header}\n{known},6\n{known}.1,6\n")) == (f"{known}.1",)
+
+
+def test_a_build_that_forgets_a_map_says_so_and_does_not_split_added_users(caplog):
+    rows, by_email = "Customer ID,Email,SKU,score\n1,a@x,tea,3\n2,b@x,jam,4\n", {"user": "Email"}
+    build(rows, columns=by_email | {"rating": ""})
+    build(rows)
+    assert 'takes "Customer ID" for the user. To undo that, give --map user=Email.' in caplog.text
+    assert 'takes "score" for the rating. To undo that, give --map rating=.' in caplog.text
+    build(rows, columns=by_email)
+    assert added("user_id", saved(rows)) == ("b@x",)
+    with pytest.raises(RecsysError, match="Give --map user=Email"):
+        build(rows)
+    build(rows, columns=by_email)
+    build(rows, columns={"user": "Customer ID"})
 
 
 def test_added_baskets_stay_apart_from_those_of_a_longer_file():

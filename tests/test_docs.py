@@ -39,6 +39,12 @@ def test_a_pages_examples_work(own_copy, run, page):
     follow(page, run)
 
 
+def test_the_readme_shows_the_scores_that_its_example_prints(own_copy, run):
+    shown = re.findall(r"\d{4} (\d\.\d{3}) (Because.*)", (ROOT / "README.md").read_text("utf-8"))
+    printed = re.findall(r"(\d\.\d{6}) +hybrid +(.*)", follow("README.md", run)[2])
+    assert shown == [(f"{float(score):.3f}", reason) for score, reason in printed] != []
+
+
 def test_the_walk_through_adds_a_method_to_recommend_evaluate_and_the_hybrid(own_copy, run):
     _, lists, _, evaluated = follow("docs/models.md", run)
     assert "Because you like films by Quentin Tarantino" in lists

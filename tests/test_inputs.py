@@ -405,6 +405,10 @@ def test_a_mark_that_could_group_thousands_is_not_guessed(db, text):
         "1000000000000000000",
         "2001-09-09T01:46:40Z",
         "2001-09-09 03:46:40+02:00",
+        "2001-09-09 02:46:40 +0100",
+        "2001-09-08 20:46:40 -0500",
+        "2001-09-08 20:46:40.000 -05:00",
+        "2001-09-09 01:46:40 UTC",
         "2001-09-09T01:46:40",
         "  2001-09-09 01:46:40.000 ",
         "2001/9/9 1:46:40",
@@ -438,6 +442,11 @@ def test_an_ambiguous_time_needs_a_format(db, text, date_format, expected):
         db.load(ratings)
     db.load(ratings, tags=TAGS, date_format=date_format)
     assert db.column("ratings", "rated_at") + db.column("tags", "tagged_at") == [expected, DAY_TWO]
+
+
+def test_a_year_of_two_digits_is_refused_with_a_format_that_fits(db):
+    with refused("line 2", "--date-format %d.%m.%y"):
+        db.load("user,item,date\n1,2,13.01.24 10:00\n", date_format="day-first")
 
 
 def test_a_column_may_mix_spellings(db):

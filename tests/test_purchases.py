@@ -1,5 +1,8 @@
 """Order exports as shops have them: returns, rows that come twice, and customers known by e-mail."""
 
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -100,3 +103,37 @@ def test_add_counts_returns_apart(run):
     build(ORDERS)
     pd.concat([RETURNS.assign(sku="new"), ORDERS[:1]]).to_csv("today.csv", index=False)
     assert run("add", "today.csv").stderr == "Added 1 rating from 1 user.\nReturns, which change no list: 2.\n"
+
+
+def test_a_shopify_export_needs_no_option_and_the_build_names_its_columns(run):
+    names = ["Name", "Email", "Lineitem sku", "Lineitem quantity", "Created at"]
+    orders = pd.concat([ORDERS, RETURNS])
+    orders.assign(date=orders.date + " 10:00:00 -0500").set_axis(names, axis=1).to_csv("orders.csv", index=False)
+    told = run("build", "orders.csv", "--select", "popular").stderr
+    played = 'user "Email", item "Lineitem sku", quantity "Lineitem quantity", time "Created at"'
+    assert f"orders.csv: {played}. With no role: Name." in told
+    assert "2 returned" in told
+    run("report", "--output", "report.html")
+    assert "Returns, which are left out: 2." in Path("report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("column", "twins"), [("customer", ["Bo", "bo"]), ("customer", ["007", "7"]), ("sku", ["TEA", "tea"])]
+)
+def test_ids_that_look_like_one_get_a_notice(run, column, twins):
+    ORDERS.to_csv("orders.csv", index=False)
+    assert "count apart" not in run("build", "orders.csv", "--select", "popular").stderr
+    pd.concat([ORDERS, ORDERS[:2].assign(**{column: twins})]).to_csv("orders.csv", index=False)
+    assert 'as "{}" and "{}" do'.format(*twins) in run("build", "orders.csv", "--select", "popular").stderr
+
+
+@pytest.mark.parametrize("reordering", [{"include_rated": True}, {"boost": "price"}, {"diversity": 0.5}], ids=str)
+def test_a_reordered_list_is_the_start_of_the_stored_one(reordering):
+    random = np.random.default_rng(3)
+    items = pd.DataFrame({"sku": range(200), "price": random.random(200), "genre": random.choice(list("abc"), 200)})
+    orders = pd.DataFrame({"customer": random.integers(80, size=3000), "sku": (200 * random.random(3000) ** 2) // 1})
+    recsys_sql.build(ratings=orders, items=items, select=["marts"], settings=reordering)
+    with recsys_sql.connect() as file:
+        for n in (3, 10):
+            stored = file.query(f"from recommendations where rank <= {n} order by user_id, rank")
+            pd.testing.assert_frame_equal(file.recommend(all=True, n=n, method="hybrid"), stored)

@@ -37,6 +37,8 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
             lean = kind == "ratings" and not is_kept
             staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}", lean).run()
         raw.create_missing(con)
+        if "ratings" in tables and is_kept:
+            habits.check_changes(con, tables["ratings"], staged["ratings"].reading, sources.columns)
         if "items" in tables:
             rated = "recsys_raw.incoming_ratings" if "ratings" in tables else "recsys_raw.ratings"
             _check_spelling(con, rated, tables["items"].name)

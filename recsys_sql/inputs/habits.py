@@ -1,7 +1,8 @@
 """How the build's ratings were read, which is how `add` reads more of them unless told otherwise."""
 
 import logging
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -36,10 +37,8 @@ def followed(con: Connection, sources: Sources, table: Table) -> Sources:
     names = ["" if name in kept - set(sources.mapping.values()) else name for name in table.names]
     found = {role: names[at] for role, at in roles.match("ratings", names, sources.mapping).items()}
     if not sources.baskets:
-        _check_users(con, table, found, sources.columns)
-    if new := sorted(set(table.names) - kept - set(found.values())):
-        for role in (role for role in roles.ROLES["ratings"] if usual.get(role) and role not in found):
-            log.warning('%s lacks the %s column "%s", and has "%s". See --map.', table.name, role, usual[role], new[0])
+        _check_users(con, table, found, sources)
+        _check_renamed(table, found, kept, sources)
     return replace(
         sources,
         columns=dict.fromkeys(roles.ROLES["ratings"], "") | found,
@@ -48,12 +47,44 @@ def followed(con: Connection, sources: Sources, table: Table) -> Sources:
     )
 
 
-def _check_users(con: Connection, table: Table, found: Mapping[str, str], given: Mapping[str, str]) -> None:
+def check_changes(con: Connection, table: Table, reading: Mapping[str, str], given: Mapping[str, str]) -> None:
+    """A build that forgets a --map reads the same columns otherwise. Other ids would not be those of the added rows."""
+    usual = recalled(con)
+    for role in roles.ROLES["ratings"]:
+        old, new = usual.get(role), reading.get(role, "")
+        if old not in ("", *table.names) or old == new or roles.is_mapped(role, given):
+            continue
+        option = shlex.join(["--map", f"{role}={old}"])
+        if role in roles.REQUIRED["ratings"] and raw.has(con, "recsys_raw.added", "true"):
+            raise RecsysError(
+                f'The added ratings have their {role} ids from "{old}", and this build would take "{new}".\n'
+                f"Give {option}. If both hold the same ids, name either."
+            )
+        taken = f'"{new}"' if new else "no column"
+        log.warning("Unlike the last build, this one takes %s for the %s. To undo that, give %s.", taken, role, option)
+
+
+def _check_users(con: Connection, table: Table, found: Mapping[str, str], sources: Sources) -> None:
     """Orders stand in for users only where they did in the build."""
-    if not roles.lacks_users(found, given):
-        return
-    if raw.has(con, "recsys_raw.ratings", "user_id::varchar is distinct from basket_id::varchar"):
+    had_users = "user_id::varchar is distinct from basket_id::varchar"
+    if ("user" not in found or roles.lacks_users(found, sources.columns)) and raw.has(
+        con, "recsys_raw.ratings", had_users
+    ):
+        column = f' "{sources.usual["user"]}"' if "user" in sources.usual else ""
         raise RecsysError(
-            f"{table.name} has no user column that is known by name. Its columns are: {', '.join(table.names)[:500]}.\n"
-            "Say which with --map user=COLUMN."
+            f"{table.name} lacks the build's user column{column}. Its columns are: {', '.join(table.names)[:500]}.\n"
+            "If one has the same ids, name it with --map user=COLUMN."
         )
+
+
+def _check_renamed(table: Table, found: Mapping[str, str], kept: Set[str], sources: Sources) -> None:
+    """Where a column has gone and an unknown one has come, they may be the same."""
+    new = [name for name in table.names if name and name not in {*kept, *found.values()}]
+    for role in roles.ROLES["ratings"]:
+        has_gone = sources.usual.get(role, "") not in ("", *table.names) and role not in found
+        if new and has_gone and not roles.is_mapped(role, sources.columns):
+            or_none = f", or give --map {role}= if none is" * (role not in roles.REQUIRED["ratings"])
+            raise RecsysError(
+                f"""{table.name} lacks the build's {role} column "{sources.usual[role]}", and has new ones: """
+                f"{', '.join(new)[:500]}.\nSay which is the {role} with --map {role}=COLUMN{or_none}."
+            )

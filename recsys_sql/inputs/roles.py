@@ -41,11 +41,11 @@ def _ids(nouns: str, *forms: str) -> str:
 # Best first: of two usual names in one file, the earlier takes the role.
 USUAL_NAMES = {
     "user": _ids(_USERS, "{}_key", "{}_number", "{}", "{}_name") + " uid customer_email user_email email",
-    "item": _ids(_ITEMS) + " isbn asin sku stock_code iid " + _ids(_ITEMS, "{}_code", "{}", "{}_name"),
+    "item": f"{_ids(_ITEMS)} isbn asin sku stock_code iid {_ids(_ITEMS, '{}_code', '{}', '{}_name')} lineitem_sku",
     "rating": "rating ratings rating_score rating_value stars star_rating user_rating book_rating "
     "review_score score overall",
     "quantity": "quantity qty plays play_count listen_count count clicks click_count views view_count "
-    "purchases units weight",
+    "purchases units weight quantity_ordered qty_ordered quantity_purchased order_quantity lineitem_quantity",
     "time": "timestamp rated_at tagged_at time datetime date ts unix_timestamp unix_review_time "
     "event_time event_timestamp transaction_timestamp transaction_time transaction_date order_date "
     "purchase_date invoice_date review_date rating_date created_at purchased_at",
@@ -114,12 +114,19 @@ def assign(kind: str, source: str, names: Sequence[str], mapping: Mapping[str, s
             names[found["basket"]],
             source,
         )
+    if kind == "ratings" and (others := [name for at, name in enumerate(names) if name and at not in found.values()]):
+        played = ", ".join(f'{role} "{names[at]}"' for role, at in found.items())
+        log.info("%s: %s. With no role: %s.", source, played, ", ".join(others)[:500])
     return found
 
 
 def lacks_users(found: Mapping[str, object], mapping: Mapping[str, str]) -> bool:
     """Whether the basket had to stand in for the user, without being asked to."""
-    return "basket" in found and found["user"] == found["basket"] and not {"user", "ratings.user"} & mapping.keys()
+    return "basket" in found and found["user"] == found["basket"] and not is_mapped("user", mapping)
+
+
+def is_mapped(role: str, mapping: Mapping[str, str]) -> bool:
+    return role in mapping or f"ratings.{role}" in mapping
 
 
 def check_mapping(mapping: Mapping[str, str], headers: Mapping[str, Iterable[str]]) -> None:

@@ -1,5 +1,7 @@
 """SQL that reads a column of times, however they are spelled, as UTC."""
 
+import re
+
 import duckdb
 
 from recsys_sql.errors import RecsysError
@@ -53,6 +55,12 @@ def reading(
                 "could be a spreadsheet's day number or seconds since 1970.\n"
                 "Say which with --date-format spreadsheet or --date-format epoch.",
             )
+    if short := re.match(r"\d\d?([-/.])\d\d?\1\d\d\b", example or ""):
+        raise AmbiguousTimeError(
+            example,
+            "could have the day, the month or the year first.\n"
+            f"Say which with a format, such as --date-format {short[1].join(['%d', '%m', '%y'])}.",
+        )
     if numbers and 2 * numbers >= total:
         return _epoch(cell), date_format
     order = _day_order(con, rows, cell, date_format) if swappable else None
@@ -89,7 +97,7 @@ def _date(text: str, formats: list[str]) -> str:
     return rf"""case
         when {text} like '____-__-_____:__:__' or {text} like '____-__-__' then try_cast({text} as timestamp)
         when regexp_matches({text}, '^[\s\pZ]*\d{{4}}[-/]')
-            then try(make_timestamp(epoch_us(trim({text})::timestamptz)))
+            then try(make_timestamp(epoch_us(replace(replace(trim({text}), ' +', '+'), ' -', '-')::timestamptz)))
         when regexp_matches({text}, '\d{{4}}') then try_strptime({_spaced(text)}, {literal(formats)})::timestamp
     end"""
 

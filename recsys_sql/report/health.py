@@ -127,11 +127,14 @@ def _loading(con: Connection, wide: bool) -> list[Card]:
     """).fetchall()
     read, rejected = (sum(source[column] for source in sources) for column in (2, 4))
     superseded = value(con, "select count(*) from recsys_staging.superseded")
+    events = value(con, "select count(*) from recsys_staging.events")
+    returns = value(con, "select count(*) from (from recsys_raw.ratings union all from recsys_raw.added)") - events
     loaded = Card(
         "What was loaded",
         f"Of {counted(read, 'row')} read, {f'{rejected:,}' if rejected else 'none'} had to be rejected"
         + f", and {superseded:,} gave way to a later row for the same user and item" * bool(superseded)
-        + ".",
+        + "."
+        + f" Returns, which are left out: {returns:,}." * bool(returns),
         table=Table(
             ["Source", "Read", "Loaded", "Rejected"],
             [[Noted(source, kind), *(f"{n:,}" for n in counts)] for source, kind, *counts in sources],

@@ -1,7 +1,18 @@
-{# How many candidates to keep: more than the list's length when a boost or diversity may reorder them. #}
+{% macro is_reordered() -%}
+    {{ option('diversity') }} > 0 or {{ option('boost') }} is not null or {{ option('include_rated') }}
+{%- endmacro %}
+
+{# The list's length. A reordered one draws on as much as the stored one, and `spare` more, so both begin alike. #}
+{% macro drawn_on(spare=0) -%}
+    case
+        when {{ is_reordered() }} then greatest({{ option('n') }}, {{ var('mart_size') }}) + {{ spare }}
+        else {{ option('n') }}
+    end
+{%- endmacro %}
+
+{# How many candidates to keep. #}
 {% macro depth() -%}
-    {%- set spare = 'case when %s > 0 or %s is not null then 50 else 0 end' % (option('diversity'), option('boost')) -%}
-    {{ given('depth', '(%s + %s)' % (option('n'), spare)) }}
+    {{ given('depth', drawn_on(spare=50)) }}
 {%- endmacro %}
 
 {#
@@ -12,11 +23,7 @@
     {%- if given('diversity') is none -%}
         {{ ref(model if var('diversity') or var('boost') or var('include_rated') else otherwise) }}
     {%- else -%}
-        query_table(case
-            when {{ option('diversity') }} > 0 or {{ option('boost') }} is not null or {{ option('include_rated') }}
-                then '{{ ref(model) }}'
-            else '{{ ref(otherwise) }}'
-        end)
+        query_table(case when {{ is_reordered() }} then '{{ ref(model) }}' else '{{ ref(otherwise) }}' end)
     {%- endif -%}
 {%- endmacro %}
 

@@ -9,4 +9,4 @@ from (
     select user_id, null as n_ratings from {{ ref(method.name ~ '.candidates') }}
 )
 group by user_id
-having count(*) <= {{ option('n') }}
+having count(*) <= {{ drawn_on() }}

@@ -32,6 +32,24 @@ having count(*) > (select sum(n_ratings) / 10 from {{ ref('item_stats') }})
 
 union all
 
+{% for kind in ('user', 'item') if fact(kind ~ '_id_type') == 'VARCHAR' %}
+select format(
+    'Some {{ kind }} ids differ only in case or in leading zeros, as "{}" and "{}" do. They count apart.',
+    min(one), arg_min(other, one)
+) as notice
+from (
+    select
+        min({{ kind }}_id) as one,
+        max({{ kind }}_id) as other
+    from {{ ref(kind ~ '_stats') }}
+    group by regexp_replace(lower({{ kind }}_id), '^0+', '')
+    having count(*) > 1
+) as twins
+having count(*) > 0
+
+union all
+
+{% endfor %}
 select 'The catalogue has no titles, so items go by their ids. To name them, use --map title=COLUMN.' as notice
 from recsys_raw.items
 having count(*) > 0 and count(title) = 0
