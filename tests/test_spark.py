@@ -32,6 +32,7 @@ QUICK = {
     "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "100",
 }
+USERS = 150
 HEADER = "user_id,item_id,rating,timestamp\n"
 
 pytestmark = [pytest.mark.spark, pytest.mark.xdist_group("spark")]
@@ -47,9 +48,24 @@ def spark():
 
 
 @pytest.fixture(scope="module")
-def results(spark, tmp_path_factory):
-    """The folder of one job on the sample, with every method and the marts."""
-    return Path(engine.build(SAMPLE, output=tmp_path_factory.mktemp("results"), select=[*METHODS, "marts"]))
+def source(tmp_path_factory):
+    """The sample with only its first users' ratings, as Spark is slow to list everyone's items."""
+    folder = shutil.copytree(SAMPLE, tmp_path_factory.mktemp("source"), dirs_exist_ok=True)
+    pd.read_csv(SAMPLE / "ratings.csv").query(f"userId <= {USERS}").to_csv(folder / "ratings.csv", index=False)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def results(spark, source, tmp_path_factory):
+    """The folder of one job, with every method and the marts."""
+    return Path(engine.build(source, output=tmp_path_factory.mktemp("results"), select=[*METHODS, "marts"]))
+
+
+@pytest.fixture(scope="module")
+def twin(built, source):
+    """The same built by DuckDB."""
+    with recsys_sql.connect(built("twin", source)) as file:
+        yield file
 
 
 def assert_alike(file, sql, parquet, *, key, ignore=()):
@@ -71,11 +87,11 @@ def everyone(file, method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_each_method_lists_the_same_items_with_the_same_scores(sample, results, method):
+def test_each_method_lists_the_same_items_with_the_same_scores(twin, results, method):
     # Between exactly equal terms, which these two have, each engine's own hash picks the one a reason names.
     ignore = ["reason"] * (method in ("rules", "user_based"))
     lists = results / f"recommendations_{method}"
-    assert_alike(sample, everyone(sample, method), lists, key="user_id, rank", ignore=ignore)
+    assert_alike(twin, everyone(twin, method), lists, key="user_id, rank", ignore=ignore)
 
 
 @pytest.mark.parametrize(
@@ -90,8 +106,8 @@ def test_each_method_lists_the_same_items_with_the_same_scores(sample, results, 
         ("association_rules", "antecedent, consequent"),
     ],
 )
-def test_marts_and_cleaned_inputs_are_the_same(sample, results, table, key):
-    assert_alike(sample, f"from {table}", results / table, key=key)
+def test_marts_and_cleaned_inputs_are_the_same(twin, results, table, key):
+    assert_alike(twin, f"from {table}", results / table, key=key)
 
 
 def test_a_folder_of_parquet_with_text_ids_repeats_and_no_stars_gives_the_same_lists(spark, run):
@@ -156,20 +172,20 @@ def test_a_failed_job_leaves_the_previous_results_whole(results, run):
     assert {path: path.stat().st_mtime_ns for path in output.rglob("*")} == before
 
 
-def test_load_makes_a_small_file_of_marts_and_keeps_the_analysts_tables(results, sample, run):
+def test_load_makes_a_small_file_of_marts_and_keeps_the_analysts_tables(results, twin, run):
     with duckdb.connect("marts.duckdb") as con:
         con.execute("create table notes as select 1 as mine")
     assert [run("load", folder).exit_code for folder in (results, results.parent)] == [0, 0]
     first = "select title from recommendations where user_id = 42 order by rank"
     with duckdb.connect("marts.duckdb", read_only=True) as con:
-        assert con.sql(first).fetchall() == sample.con.sql(first).fetchall()
+        assert con.sql(first).fetchall() == twin.con.sql(first).fetchall()
         assert con.sql("from notes").fetchall() == [(1,)]
 
 
 def test_the_loaded_file_answers_queries_and_says_what_it_cannot(results, run):
     run("load", results)
     counted = run("query", "select count(*) as n from recommendations", "--db", "marts.duckdb", "--format", "csv")
-    assert counted.stdout.split() == ["n", "12000"]
+    assert counted.stdout.split() == ["n", str(20 * USERS)]
     assert "`recsys-sql query`" in run("recommend", "--user", 42, "--db", "marts.duckdb").stderr
 
 
@@ -178,7 +194,7 @@ def test_loading_a_smaller_run_keeps_the_other_marts_and_says_so(results, run):
     shutil.copytree(results / "items", "work/result_items")  # as the printed SQL leaves it
     assert "similar_items" in run("load", "work").stderr.partition("This run has no")[2]
     with duckdb.connect("marts.duckdb", read_only=True) as con:
-        assert con.sql("select count(*) from recommendations").fetchall() == [(12000,)]
+        assert con.sql("select count(*) from recommendations").fetchall() == [(20 * USERS,)]
 
 
 def test_load_leaves_a_full_recommender_alone(results, own_copy, run):
