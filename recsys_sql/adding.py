@@ -58,14 +58,17 @@ def _check_arrivals(con: Connection) -> None:
 
 
 def _respelled(kind: str, known: str) -> str:
-    """A query for new ids that are known ones as a spreadsheet or pandas saves them: 7 for 007, or 7.0 for 7."""
-    number = r"nullif(regexp_extract({}.id, '^0*(\d+)(\.0+)?$', 1), '')"
+    """A query for new ids that are known ones in another spelling: 7 for 007, or Ann@x.org for ann@x.org. Case counts
+    for nothing unless it already tells known ids apart."""
+    number = r"nullif(regexp_extract({0}.id, '^0*(\d+)(\.0+)?$', 1), '')"
+    key = f"coalesce({number}, if((from is_caseless), lower({{0}}.id), null))"
     return f"""(
         with known as not materialized (select {kind}_id::varchar as id from {known}),
+        is_caseless as not materialized (select count(distinct lower(id)) = count(*) from known),
         texts as (select {kind}_id::varchar as id from arrivals where typeof({kind}_id) = 'VARCHAR')
         select format('The {kind} "{{}}" would be new, beside "{{}}". Save the ids alike.', new.id, known.id)
         from (from texts except from known) as new
-        inner join known on {number.format("new")} = {number.format("known")}
+        inner join known on {key.format("new")} = {key.format("known")}
     )"""
 
 

@@ -1,5 +1,7 @@
 """`add` reads a file as the build read its ratings."""
 
+import re
+import shlex
 from datetime import datetime
 from pathlib import Path
 
@@ -39,7 +41,7 @@ def test_a_map_given_to_add_other_headers_and_typed_entries_outrank_the_builds_c
     build("user_id,item_id\n10,1\n20,2\n", columns={"user": "item_id", "item": "user_id"})
     assert added("user_id, item_id", saved("user_id,item_id\n30,3\n")) == (3, 30)
     assert added("user_id, item_id", saved("user_id,item_id\n4,40\n"), columns={"user": "user_id"}) == (4, 40)
-    assert added("user_id, item_id", saved("customer,product\n5,50\n")) == (5, 50)
+    assert added("user_id, item_id", saved("customer,product\n1,20\n")) == (1, 20)
     assert added("user_id, item_id", user=6, rate=[{"item_id": 10}]) == (6, 10)
 
 
@@ -126,13 +128,72 @@ def test_a_missing_user_column_is_named(header):
         added("user_id", saved(f"{header}\n2,a@x,milk\n"))
 
 
-@pytest.mark.parametrize(("known", "arriving"), [("2", "2.0"), ("002", "2"), ("2", "02"), ("0", "0.0")])
+@pytest.mark.parametrize(("known", "arriving"), [("2.0", "2"), ("002", "2"), ("2", "02"), ("a@x.org", "A@x.org")])
 @pytest.mark.parametrize("header", ["user,item", "item,user"])
 def test_a_known_id_in_another_spelling_is_refused(header, known, arriving):
     build(f"{header}\n{known},5\n100,6\n")
     with pytest.raises(RecsysError, match=f'{header[:4]} "{arriving}" would be new, beside "{known}"'):
         added("*", saved(f"{header}\n100,5\n{arriving},6\n"))
     assert added(f"{header[:4]}_id", saved(f"{header}\n{known},6\n{known}.1,6\n")) == (f"{known}.1",)
+
+
+def test_case_tells_ids_apart_where_it_already_does():
+    build("user,item\n1,aB\n1,Ab\n2,cD\n")
+    assert added("item_id", saved("user,item\n2,Cd\n")) == ("Cd",)
+
+
+def test_integer_ids_that_pandas_wrote_as_floats_stay_integers():
+    build("order_id,user,item\n1,2,5\n2,0,6\n")
+    found = added("basket_id, user_id, item_id", saved("order_id,user,item\n,2.0,6.0\n30.0,0.0,70.00\n"))
+    assert found == (30, 0, 70)
+
+
+@pytest.mark.parametrize(
+    ("role", "column", "rows", "expected"),
+    [
+        ("user", "Customer ID", "Customer ID,SKU\n501,A\n", "501"),
+        ("item", "Product", "Email,Product\na@x,A\na@x,Blue mug\na@x,Red mug\n", "Red mug"),
+    ],
+)
+def test_unknown_ids_in_another_column_than_the_builds_have_to_be_named(role, column, rows, expected):
+    build("Email,SKU\na@x,A\nb@x,B\n")
+    with pytest.raises(RecsysError, match=f'most ids in "{column}" are unknown'):
+        added("*", saved(rows))
+    assert added(f"{role}_id", "rows.csv", columns={role: column}) == (expected,)
+    for header in ("user,item", "userId,itemId", "EMAIL,sku"):
+        assert added("user_id, item_id", saved(f"{header}\nc@x,C\n")) == ("c@x", "C")
+
+
+def test_a_score_beside_the_builds_quantity_is_a_further_column():
+    build("user,item,quantity\n1,1,2\n")
+    assert added("quantity, Score", saved("user,item,quantity,Score\n3,1,1,\n2,1,3,77\n")) == (3, 77)
+
+
+@pytest.mark.parametrize("header", ["user;item;order_id", "item;user;order_id", "order_id;user;item"])
+@pytest.mark.parametrize("rounded", ["4.00638E+12", "4,00638E+12", "1E+12"])
+def test_an_id_that_a_spreadsheet_rounded_is_an_unreadable_row(header, rounded):
+    rows = f"{header}\n4006381333931;1;1\n{rounded};2;2\n"
+    message = re.escape(f'line 3: in column "{header.split(";")[0]}", "{rounded}" is an id that a spreadsheet has')
+    with pytest.raises(RecsysError, match=message):
+        build(rows)
+    build(rows, skip_bad_rows=True)
+    with pytest.raises(RecsysError, match=message):
+        added("*", saved(rows))
+
+
+@pytest.mark.parametrize("item", ["1e+05", "4.006381333931E+12", "E+12", "X1E+12"])
+def test_ids_that_only_look_rounded_are_kept(item):
+    build("user,item\n1,1\n")
+    assert added("item_id", saved(f"user,item\n2,{item}\n")) == (item,)
+
+
+@pytest.mark.parametrize("date", ["5-Mar-24", "05 Mar 24 00:00"])
+def test_the_format_offered_for_a_named_month_and_a_short_year_works(date):
+    build("user,item,date\n1,1,2024-01-01\n")
+    with pytest.raises(RecsysError, match="the day or the year first") as refusal:
+        added("*", saved(f"user,item,date\n2,1,{date}\n"))
+    offered = shlex.split(str(refusal.value).splitlines()[-1].rstrip("."))[-1]
+    assert added("rated_at", "rows.csv", date_format=offered) == (datetime(2024, 3, 5),)
 
 
 def test_a_build_that_forgets_a_map_says_so_and_does_not_split_added_users(caplog):

@@ -70,10 +70,13 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         if "ratings" not in tables:
             raise RecsysError(f"{sources.source} holds no ratings to add.")
         before = raw.types(con, "recsys_raw.ratings")
-        sources = habits.followed(con, sources, tables["ratings"])
-        staged = Stager(con, "ratings", tables["ratings"], sources, "temp.arrivals").run()
+        followed = habits.followed(con, sources, tables["ratings"])
+        staged = Stager(con, "ratings", tables["ratings"], followed, "temp.arrivals").run()
+        _keep_integers(con, before)
         if sources.baskets:
             _number_on(con, "temp.arrivals", _EVERYTHING)
+        else:
+            habits.check_stand_ins(con, tables["ratings"], staged.reading, sources)
         _keep_starless(con)
         raw.settle_ids(con, also=["temp.arrivals"])
         raw.conform(con, "temp.arrivals")
@@ -103,6 +106,14 @@ def _check_spelling(con: DuckDBPyConnection, ratings: str, catalogue: str) -> No
                 f'The ratings spell an item "{rated}" where {catalogue} has "{listed}", so no ids match. '
                 "Ids are kept as written: save them alike in both."
             )
+
+
+def _keep_integers(con: DuckDBPyConnection, stored: dict[str, str]) -> None:
+    """Among integer ids, 7.0 is 7: pandas writes a column so once it has had a gap."""
+    arriving = raw.types(con, "temp.arrivals")
+    for column in raw.IDS:
+        if (stored[column], arriving[column]) == ("BIGINT", "VARCHAR"):
+            con.execute(rf"update temp.arrivals set {column} = regexp_replace({column}, '^(\d+)\.0+$', '\1')")
 
 
 def _keep_starless(con: DuckDBPyConnection) -> None:

@@ -64,6 +64,11 @@ def text_id(cell: str, type_: str) -> str:
     return f"if({is_tidy}, {cell}, {tidied})"
 
 
+def is_rounded(cell: str) -> str:
+    """Whether it is a long number as a spreadsheet saves it, 4.00638E+12. Many ids come out as the same one."""
+    return rf"(contains({cell}, '+') and regexp_full_match(trim({cell}), '\d([.,]\d{{1,5}})?E\+\d\d'))"
+
+
 def text(cell: str, type_: str) -> str:
     """Words, with plain spaces and composed accents so that equal words are equal. Bars join a list."""
     words = f"array_to_string({cell}, '|')" if type_.endswith("]") else f"{cell}::varchar"

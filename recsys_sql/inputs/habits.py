@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import duckdb
 
-from recsys_sql.engine import Connection
+from recsys_sql.engine import Connection, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import raw, roles
 from recsys_sql.inputs.sources import Sources
@@ -36,6 +36,8 @@ def followed(con: Connection, sources: Sources, table: Table) -> Sources:
     # What the build kept as a further column stays one.
     names = ["" if name in kept - set(sources.mapping.values()) else name for name in table.names]
     found = {role: names[at] for role, at in roles.match("ratings", names, sources.mapping).items()}
+    if "quantity" in usual and "quantity" in found and not usual.get("rating"):
+        found = {role: name for role, name in found.items() if role != "rating" or name in sources.columns.values()}
     if not sources.baskets:
         _check_users(con, table, found, sources)
         _check_renamed(table, found, kept, sources)
@@ -45,6 +47,20 @@ def followed(con: Connection, sources: Sources, table: Table) -> Sources:
         date_format=sources.date_format or usual.get("date_format"),
         decimal=sources.decimal or (usual.get("decimal") if table.delimiter == usual.get("delimiter") else None),
     )
+
+
+def check_stand_ins(con: Connection, table: Table, reading: Mapping[str, str], sources: Sources) -> None:
+    """A column of another usual name may hold other ids than the build's did, such as numbers in place of emails."""
+    for role in roles.REQUIRED["ratings"]:
+        old, new, column = sources.usual.get(role), reading[role], roles.ROLES["ratings"][role]
+        if not old or roles.is_mapped(role, sources.columns) or roles.is_among(new, [old, role, column]):
+            continue
+        known = f"select {column}::varchar from main.{role}_stats"
+        if value(con, f"select avg(({column}::varchar in ({known}))::integer) from temp.arrivals") < 0.5:
+            raise RecsysError(
+                f"""{table.name} lacks the build's {role} column "{old}", and most ids in "{new}" are unknown.\n"""
+                f"If they are new {role}s, give {shlex.join(['--map', f'{role}={new}'])}."
+            )
 
 
 def check_changes(con: Connection, table: Table, reading: Mapping[str, str], given: Mapping[str, str]) -> None:

@@ -30,6 +30,7 @@ _RATINGS = {
     "basket_id": Column("BIGINT", "The basket, order or session."),
     "review": Column("VARCHAR", "What the user wrote."),
 }
+IDS = ("user_id", "item_id", "basket_id")
 COLUMNS = {
     "ratings": _RATINGS,
     "added": _RATINGS,
@@ -104,7 +105,7 @@ def settle_ids(con: duckdb.DuckDBPyConnection, also: Sequence[str] = ()) -> None
     """Give each id one type in all tables: BIGINT if every value survives as one, else VARCHAR."""
     names = [*(f"recsys_raw.{table}" for table in ("items", "tags", "added", "ratings")), *also]
     tables = {name: types(con, name) for name in names}
-    for column in ("user_id", "item_id", "basket_id"):
+    for column in IDS:
         holders = {
             name: columns[column]
             for name, columns in tables.items()

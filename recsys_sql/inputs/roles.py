@@ -125,6 +125,10 @@ def lacks_users(found: Mapping[str, object], mapping: Mapping[str, str]) -> bool
     return "basket" in found and found["user"] == found["basket"] and not is_mapped("user", mapping)
 
 
+def is_among(name: str, names: Iterable[str]) -> bool:
+    return _plain(name) in map(_plain, names)
+
+
 def is_mapped(role: str, mapping: Mapping[str, str]) -> bool:
     return role in mapping or f"ratings.{role}" in mapping
 
@@ -137,7 +141,7 @@ def check_mapping(mapping: Mapping[str, str], headers: Mapping[str, Iterable[str
             raise RecsysError(f'--map {key}={column}: "{key}" is not one of {", ".join(USUAL_NAMES)}.')
         kinds = [kind for kind in headers if role in ROLES[kind] and only in ("", kind)]
         names = [name for kind in kinds for name in headers[kind]]
-        if column and _plain(column) not in map(_plain, names):
+        if column and not is_among(column, names):
             raise RecsysError(
                 f'--map {key}={column}: there is no column "{column}". '
                 f"Columns that could be the {role}: {', '.join(dict.fromkeys(names)) or 'none'}."

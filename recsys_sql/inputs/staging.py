@@ -147,6 +147,9 @@ class Stager:
         column = f'column "{self.table.names[field.at]}"'
         cell = cells.trimmed(f"c{field.at}")
         complaint = literal('" ' + _COMPLAINTS.get(field.role, "is not an id: look for a stray quote"))
+        rounded = literal('" is an id that a spreadsheet has rounded: export the column as text')
+        if field.role in _ID_ROLES:
+            complaint = f"if({cells.is_rounded(cell)}, {rounded}, {complaint})"
         return f"""case
             when {self._is_header(field)} then 'the header is repeated'
             when {field.value} is not null or {field.may_lack} then null
@@ -194,6 +197,8 @@ class Stager:
         if role in _ID_ROLES:
             value = cells.text_id(cell, type_)
             may_lack = "false" if role in roles.REQUIRED[self.kind] else f"{cells.tidied_id(cell, type_)} is null"
+            if type_ == "VARCHAR":
+                value = f"if({cells.is_rounded(cell)}, null, {value})"
             if delimiter := self.table.delimiter:  # two stray quotes make one cell of all the rows between them
                 value = f"if(contains({cell}, chr(10)) and contains({cell}, {literal(delimiter)}), null, {value})"
         elif role in ("rating", "quantity"):

@@ -1,6 +1,7 @@
 """SQL that reads a column of times, however they are spelled, as UTC."""
 
 import re
+import shlex
 
 import duckdb
 
@@ -60,6 +61,12 @@ def reading(
             example,
             "could have the day, the month or the year first.\n"
             f"Say which with a format, such as --date-format {short[1].join(['%d', '%m', '%y'])}.",
+        )
+    if short := re.match(r"\d\d?([-/ ])[A-Za-z]{3}\1\d\d\b", example or ""):
+        day_first = shlex.quote(short[1].join(["%d", "%b", "%y"]))
+        raise AmbiguousTimeError(
+            example,
+            f"could have the day or the year first.\nSay which with a format, such as --date-format {day_first}.",
         )
     if numbers and 2 * numbers >= total:
         return _epoch(cell), date_format
