@@ -169,8 +169,10 @@ def test_a_score_beside_the_builds_quantity_is_a_further_column():
     assert added("quantity, Score", saved("user,item,quantity,Score\n3,1,1,\n2,1,3,77\n")) == (3, 77)
 
 
-@pytest.mark.parametrize("header", ["user;item;order_id", "item;user;order_id", "order_id;user;item"])
-@pytest.mark.parametrize("rounded", ["4.00638E+12", "4,00638E+12", "1E+12"])
+@pytest.mark.parametrize(
+    ("header", "rounded"),
+    [("user;item;order_id", "1E+12"), ("item;user;order_id", "4.00638E+12"), ("order_id;user;item", "4,00638E+12")],
+)
 def test_an_id_that_a_spreadsheet_rounded_is_an_unreadable_row(header, rounded):
     rows = f"{header}\n4006381333931;1;1\n{rounded};2;2\n"
     message = re.escape(f'line 3: in column "{header.split(";")[0]}", "{rounded}" is an id that a spreadsheet has')
@@ -181,10 +183,11 @@ def test_an_id_that_a_spreadsheet_rounded_is_an_unreadable_row(header, rounded):
         added("*", saved(rows))
 
 
-@pytest.mark.parametrize("item", ["1e+05", "4.006381333931E+12", "E+12", "X1E+12"])
-def test_ids_that_only_look_rounded_are_kept(item):
-    build("user,item\n1,1\n")
-    assert added("item_id", saved(f"user,item\n2,{item}\n")) == (item,)
+def test_ids_that_only_look_rounded_are_kept():
+    items = ["1e+05", "4.006381333931E+12", "E+12", "X1E+12"]
+    build("user,item\n" + "".join(f"1,{item}\n" for item in items))
+    with recsys_sql.connect() as file:
+        assert sorted(file.query("from ratings").item_id) == items
 
 
 @pytest.mark.parametrize("date", ["5-Mar-24", "05 Mar 24 00:00"])

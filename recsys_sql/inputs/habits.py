@@ -36,6 +36,7 @@ def followed(con: Connection, sources: Sources, table: Table) -> Sources:
     # What the build kept as a further column stays one.
     names = ["" if name in kept - set(sources.mapping.values()) else name for name in table.names]
     found = {role: names[at] for role, at in roles.match("ratings", names, sources.mapping).items()}
+    # Beside the build's quantity a rating has no use, so a "Score" among purchases is a further column too.
     if "quantity" in usual and "quantity" in found and not usual.get("rating"):
         found = {role: name for role, name in found.items() if role != "rating" or name in sources.columns.values()}
     if not sources.baskets:
