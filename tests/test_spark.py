@@ -213,6 +213,7 @@ def test_load_ignores_the_work_of_a_killed_job(run):
     [
         (HEADER + "1,2,good,5\n1,3,4,5\n", 'column "rating" holds "good"'),
         (HEADER + "1,2,4,5,6\n", "does not fit the header: 1,2,4,5,6"),
+        (HEADER + "1,4.00638E+12,4,5\n", "a spreadsheet has rounded"),
         (HEADER, "no readable rows"),
         ("a,b\n1,2\n", "--map user=COLUMN"),
         (HEADER + "1,2,4,31/01/2024\n", "needs times like 2024-01-31"),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from recsys_sql.errors import RecsysError
 
+ROUNDED = r"^\d([.,]\d{1,5})?E\+\d\d$"  # a long number as a spreadsheet saves it: 4.00638E+12
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 _MISSING = r"('', 'na', 'n/a', 'nan', 'nat', 'null', 'none', '\n')"
 
@@ -65,8 +66,8 @@ def text_id(cell: str, type_: str) -> str:
 
 
 def is_rounded(cell: str) -> str:
-    """Whether it is a long number as a spreadsheet saves it, 4.00638E+12. Many ids come out as the same one."""
-    return rf"(contains({cell}, '+') and regexp_full_match(trim({cell}), '\d([.,]\d{{1,5}})?E\+\d\d'))"
+    """Whether a spreadsheet has rounded the id, which makes one of many."""
+    return f"(contains({cell}, '+') and regexp_matches(trim({cell}), '{ROUNDED}'))"
 
 
 def text(cell: str, type_: str) -> str:

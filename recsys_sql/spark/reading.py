@@ -12,10 +12,10 @@ from pyspark.sql import functions as f
 
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources, files, layouts, raw, roles
+from recsys_sql.inputs.cells import ROUNDED
 
 log = logging.getLogger(__name__)
 
-_IDS = ("user_id", "item_id", "basket_id")
 _MISSING = ["", "na", "n/a", "nan", "nat", "null", "none", r"\n"]
 _FAULT, _TORN = "_fault", "_torn_row"
 _UNDECODED = "\ufffd"
@@ -104,7 +104,7 @@ def _empty(spark: SparkSession, kind: str) -> DataFrame:
 
 
 def _type(kind: str, column: str) -> str:
-    return "string" if column in _IDS else raw.COLUMNS[kind][column].type.replace("VARCHAR", "string")
+    return "string" if column in raw.IDS else raw.COLUMNS[kind][column].type.replace("VARCHAR", "string")
 
 
 def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -> DataFrame:
@@ -122,6 +122,8 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
             place = f'column "{names[positions[role]]}"'
             needs = f" where Spark needs {_EXPECTED.get(_type(kind, column))}"
             faults.append(f.when(cell.contains(_UNDECODED), f"{place} is not in UTF-8, which Spark needs"))
+            if column in raw.IDS:
+                faults.append(f.when(cell.rlike(ROUNDED), f"{place} holds an id that a spreadsheet has rounded"))
             is_needed = role in roles.REQUIRED[kind] or role == "rating"
             fault = f.coalesce(
                 f.concat(f.lit(f'{place} holds "'), cell, f.lit(f'"{needs}')), f.lit(f"{place} is empty")
@@ -183,13 +185,13 @@ def _with_settled_ids(tables: dict[str, DataFrame]) -> dict[str, DataFrame]:
     """Each id has one type in all tables: BIGINT if every value survives as one, else text."""
     texts = set()
     for frame in tables.values():
-        ids = [name for name in _IDS if name in frame.columns]
+        ids = [name for name in raw.IDS if name in frame.columns]
         survives = (frame[name].try_cast("bigint").cast("string").eqNullSafe(frame[name]) for name in ids)
         [verdicts] = frame.select(*(f.bool_or(~column) for column in survives)).collect()
         texts |= {name for name, is_text in zip(ids, verdicts, strict=True) if is_text}
     return {
         kind: frame.withColumns(
-            {name: frame[name].cast("bigint") for name in _IDS if name in frame.columns and name not in texts}
+            {name: frame[name].cast("bigint") for name in raw.IDS if name in frame.columns and name not in texts}
         )
         for kind, frame in tables.items()
     }
