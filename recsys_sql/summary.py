@@ -1,7 +1,7 @@
 """What a build or an add tells the user about their data."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from recsys_sql import meta
 from recsys_sql.engine import Connection, records, value
@@ -9,6 +9,29 @@ from recsys_sql.settings import CONFIG_FILE, Values
 
 if TYPE_CHECKING:
     from recsys_sql.builder import Builder
+
+
+class Counts(NamedTuple):
+    """The rows loaded and added, less those superseded and the returns, are the ratings."""
+
+    loaded: int
+    added: int
+    superseded: int
+    returns: int
+    ratings: int
+    users: int
+    items: int
+
+
+def row_counts(con: Connection) -> Counts:
+    loaded, added, superseded, ratings, users, items = con.execute("""
+        select
+            (select count(*) from recsys_raw.ratings), (select count(*) from recsys_raw.added),
+            (select count(*) from recsys_staging.superseded),
+            coalesce(sum(n_ratings), 0), count(*), (select count(*) from main.items)
+        from main.user_stats
+    """).fetchall()[0]
+    return Counts(loaded, added, superseded, loaded + added - superseded - ratings, ratings, users, items)
 
 
 def counted(number: int, noun: str) -> str:
@@ -25,15 +48,8 @@ def of_data(builder: "Builder", *, is_kept: bool = True) -> list[str]:
     if not is_kept:
         rejects = records(con, "from recsys_raw.rejects limit 5")
         lines += ["Rejected: {file}, line {line}: {reason}.".format_map(reject) for reject in rejects]
-    loaded, added, superseded, ratings, users, items = con.execute("""
-        select
-            (select count(*) from recsys_raw.ratings), (select count(*) from recsys_raw.added),
-            (select count(*) from recsys_staging.superseded),
-            coalesce(sum(n_ratings), 0), count(*), (select count(*) from main.items)
-        from main.user_stats
-    """).fetchall()[0]
+    loaded, added, superseded, returns, ratings, users, items = row_counts(con)
     scale = f"from {fact('lowest'):g} to {fact('highest'):g}" if fact("has_stars") else "with no stars"
-    returns = loaded + added - superseded - ratings
     less = f"{superseded:,} superseded" + f" - {returns:,} returned" * bool(returns)
     lines.append(
         f"{counted(ratings, 'rating')} {scale} "

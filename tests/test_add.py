@@ -145,6 +145,7 @@ def test_text_ids_arriving_among_integers_stay_as_written(small):
     new = rows("select user_id, item_id from ratings where user_id in ('09042', 'ann') order by all")
     assert new == [("09042", "1"), ("ann", "tt01")]
     assert mart("09042") == macro("09042") != mart("9042")
+    assert mart("09042") != mart("42") != []
     assert rows("select selected from recsys_meta.build") == [("covisit,marts",)]
 
 

@@ -14,6 +14,11 @@ _DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%A %B 
 _ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
 _COMPACT = literal(["%Y%m%d", "%Y%m%d%H%M%S"])
 _DAY_AND_MONTH = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
+# Dates with a year of two digits: the pattern, the format of its month, and what could stand first.
+_SHORT_YEARS = (
+    (r"\d\d?([-/.])\d\d?\1\d\d\b", "%m", "the day, the month or the year"),
+    (r"\d\d?([-/ ])[A-Za-z]{3}\1\d\d\b", "%b", "the day or the year"),
+)
 
 
 class AmbiguousTimeError(Exception):
@@ -56,18 +61,12 @@ def reading(
                 "could be a spreadsheet's day number or seconds since 1970.\n"
                 "Say which with --date-format spreadsheet or --date-format epoch.",
             )
-    if short := re.match(r"\d\d?([-/.])\d\d?\1\d\d\b", example or ""):
-        raise AmbiguousTimeError(
-            example,
-            "could have the day, the month or the year first.\n"
-            f"Say which with a format, such as --date-format {short[1].join(['%d', '%m', '%y'])}.",
-        )
-    if short := re.match(r"\d\d?([-/ ])[A-Za-z]{3}\1\d\d\b", example or ""):
-        day_first = shlex.quote(short[1].join(["%d", "%b", "%y"]))
-        raise AmbiguousTimeError(
-            example,
-            f"could have the day or the year first.\nSay which with a format, such as --date-format {day_first}.",
-        )
+    for pattern, month, doubtful in _SHORT_YEARS:
+        if short := re.match(pattern, example or ""):
+            offered = shlex.quote(short[1].join(["%d", month, "%y"]))
+            raise AmbiguousTimeError(
+                example, f"could have {doubtful} first.\nSay which with a format, such as --date-format {offered}."
+            )
     if numbers and 2 * numbers >= total:
         return _epoch(cell), date_format
     order = _day_order(con, rows, cell, date_format) if swappable else None

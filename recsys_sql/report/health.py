@@ -10,7 +10,7 @@ from recsys_sql.report import charts
 from recsys_sql.report.overview import Overview
 from recsys_sql.report.parts import Card, Noted, Section, Table
 from recsys_sql.report.wording import percent, shortened
-from recsys_sql.summary import counted
+from recsys_sql.summary import counted, row_counts
 
 _BANDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 _PERIODS = {"hour": "%-d %b %Y, %H:00", "day": "%-d %b %Y", "month": "%b %Y", "year": "%Y"}
@@ -126,15 +126,13 @@ def _loading(con: Connection, wide: bool) -> list[Card]:
         from recsys_raw.sources group by all order by min(loaded_at), source
     """).fetchall()
     read, rejected = (sum(source[column] for source in sources) for column in (2, 4))
-    superseded = value(con, "select count(*) from recsys_staging.superseded")
-    events = value(con, "select count(*) from recsys_staging.events")
-    returns = value(con, "select count(*) from (from recsys_raw.ratings union all from recsys_raw.added)") - events
+    rows = row_counts(con)
     loaded = Card(
         "What was loaded",
         f"Of {counted(read, 'row')} read, {f'{rejected:,}' if rejected else 'none'} had to be rejected"
-        + f", and {superseded:,} gave way to a later row for the same user and item" * bool(superseded)
+        + f", and {rows.superseded:,} gave way to a later row for the same user and item" * bool(rows.superseded)
         + "."
-        + f" Returns, which are left out: {returns:,}." * bool(returns),
+        + f" Returns, which are left out: {rows.returns:,}." * bool(rows.returns),
         table=Table(
             ["Source", "Read", "Loaded", "Rejected"],
             [[Noted(source, kind), *(f"{n:,}" for n in counts)] for source, kind, *counts in sources],
