@@ -19,9 +19,12 @@ RELEASES = {
     "0.4.0": "4600a5d",
     "0.5.0": "2b15f9a",
     "0.6.0": "132ccfc",
+    "0.7.0": "7a914a0",
 }
+OLDEST, *_, NEWEST = RELEASES
 OLD_WORK = """
-import recsys_sql, sys
+import os, recsys_sql, sys
+assert recsys_sql.__file__.startswith(os.getcwd()), "today's code was imported"
 recsys_sql.build(sys.argv[1], db=sys.argv[2], select=["hybrid", "predict", "marts"])
 with recsys_sql.connect(sys.argv[2]) as file:
     file.add(user=9001, rate={"Alien": 5})
@@ -41,7 +44,6 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
     subprocess.run([sys.executable, "-c", OLD_WORK, *arguments], cwd=tmp_path / release, check=True)
 
     with recsys_sql.connect() as file:
-        assert "is_repeat" not in file.compile("superseded")  # so it was not today's code that built it
         assert len(file.audience(item=1, method="hybrid")) == 10
         pd.testing.assert_frame_equal(file.recommend(users=[42, 9001]), pd.read_pickle("then.pickle"))
         file.add(user=9002, rate={"Up": 4})
@@ -49,11 +51,12 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
         if find_spec("sqlglot"):
             assert "result_similar_items" in file.compile_for_spark()
         assert len(file.rules(min_support=0.05)) > 0
-        assert file.evaluate(["covisit"]).ndcg[0] > 0.05
-        assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2
         assert len(file.recommend(all=True)) == 10 * len(file.query("from user_stats"))
-        file.add(pd.DataFrame({"user": [9002], "item": [1], "rating": [4], "mood": ["a new column"]}))
+        if is_thorough := release in (OLDEST, NEWEST):  # these run today's models afresh, as the build below does
+            assert file.evaluate(["covisit"]).ndcg[0] > 0.05
+            assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2
+            file.add(pd.DataFrame({"user": [9002], "item": [1], "rating": [4], "mood": ["a new column"]}))
         before = file.query("from ratings order by all")
         file.build(select=["ease"])
         pd.testing.assert_frame_equal(file.query("from ratings order by all"), before)
-        assert len(before) == 24199 + 3
+        assert len(before) == 24199 + 2 + is_thorough
