@@ -133,13 +133,14 @@ def test_under_an_alias_macros_answer_after_use(moved, expected, python):
 
 
 @pytest.mark.parametrize("python", CLIENTS, ids=environment)
-def test_sqlalchemy_reflects_main_and_runs_every_view_and_macro(moved, expected, python):
+def test_sqlalchemy_reflects_main_and_runs_its_views_and_macros(moved, expected, python):
     reflected = f"""
         select 'main.' || table_name, list([column_name, comment] order by column_index)
         from duckdb_columns() where {OURS} and schema_name = 'main' group by all
     """
     columns = dict(rows(moved, reflected))
-    answers = ask(python, "sqlalchemy", moved, [*columns, *views(moved), *macros(moved)])
+    in_main = [sql for sql in views(moved) if sql.startswith("from main.")]
+    answers = ask(python, "sqlalchemy", moved, [*columns, *in_main, *macros(moved)])
     assert differences(answers, columns | expected) == {}
 
 

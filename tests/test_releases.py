@@ -55,7 +55,7 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
         if is_thorough := release in (OLDEST, NEWEST):  # these run today's models afresh, as the build below does
             assert file.evaluate(["covisit"]).ndcg[0] > 0.05
             assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2
-            file.add(pd.DataFrame({"user": [9002], "item": [1], "rating": [4], "mood": ["a new column"]}))
+            file.add(pd.DataFrame([{"user": 9002, "item": 1, "rating": 4, "timestamp": 2e9, "mood": "a new column"}]))
         before = file.query("from ratings order by all")
         file.build(select=["ease"])
         pd.testing.assert_frame_equal(file.query("from ratings order by all"), before)

@@ -22,8 +22,11 @@ METHODS = list(Project().methods)
 HAS_EXTRA = all(map(find_spec, ("pyspark", "pyarrow", "sqlglot")))
 # On so little data, planning and compiling are all the cost.
 QUICK = {
+    "spark.buffer.pageSize": "256k",
     "spark.driver.memory": "2g",
-    "spark.driver.extraJavaOptions": "-Xms2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC",
+    "spark.driver.extraJavaOptions": "-Xms2g -XX:MetaspaceSize=512m -XX:+UseSerialGC "
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
+    "spark.sql.artifact.isolation.enabled": "false",
     "spark.shuffle.compress": "false",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.cache.maxEntries": "2000",
