@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Counts(NamedTuple):
-    """The rows loaded and added, less those superseded and the returns, are the ratings."""
+    """The rows loaded and added, less those superseded and the returns (or quantities of 0), are the ratings."""
 
     loaded: int
     added: int
@@ -50,7 +50,7 @@ def of_data(builder: "Builder", *, is_kept: bool = True) -> list[str]:
         lines += ["Rejected: {file}, line {line}: {reason}.".format_map(reject) for reject in rejects]
     loaded, added, superseded, returns, ratings, users, items = row_counts(con)
     scale = f"from {fact('lowest'):g} to {fact('highest'):g}" if fact("has_stars") else "with no stars"
-    less = f"{superseded:,} superseded" + f" - {returns:,} returned" * bool(returns)
+    less = f"{superseded:,} superseded" + f" - {returns:,} returned or of quantity 0" * bool(returns)
     lines.append(
         f"{counted(ratings, 'rating')} {scale} "
         f"({loaded:,} loaded + {added:,} added - {less}) "
@@ -119,7 +119,7 @@ def of_add(con: Connection) -> list[str]:
     lines = {
         _tally(source): source["rows_rejected"],
         f"Added {counted(count, 'rating')} from {counted(users, 'user')}.": count,
-        f"Returns, which change no list: {returns:,}.": returns,
+        f"Returns and quantities of 0, which change no list: {returns:,}.": returns,
         f"Of items not in the catalogue, which count from the next build: {unknown:,}.": unknown,
         f"Older than the same user's rating of the item, which stands: {outdated:,}.": outdated,
     }

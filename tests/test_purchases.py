@@ -74,21 +74,37 @@ def test_a_list_counts_the_orders_that_held_an_item():
 
 
 @pytest.mark.parametrize("is_added", [False, True])
-def test_a_return_is_no_purchase(run, is_added):
-    (ORDERS if is_added else pd.concat([ORDERS, RETURNS])).to_csv("orders.csv", index=False)
+@pytest.mark.parametrize("unsold", [RETURNS, RETURNS.assign(quantity=0)])
+def test_a_return_or_a_quantity_of_0_is_no_purchase(run, unsold, is_added):
+    (ORDERS if is_added else pd.concat([ORDERS, unsold])).to_csv("orders.csv", index=False)
     told = run("build", "orders.csv", "--select", "popular").stderr
     with recsys_sql.connect() as file:
         if is_added:
-            file.add(RETURNS)
+            file.add(unsold)
         assert file.con.execute("select item_id, quantity from ratings where user_id = 'bo'").fetchall() == [("tea", 1)]
         assert list(file.recommend("bo").item_id) == ["jam"]
-    assert ("3 superseded - 2 returned)" in told) != is_added
+    assert ("3 superseded - 2 returned or of quantity 0)" in told) != is_added
     assert repeats() == {("ann", "jam"): 3}
 
 
-def test_sales_written_as_negative_quantities_are_purchases():
-    build(ORDERS.assign(quantity=-ORDERS.quantity))
+@pytest.mark.parametrize(
+    "orders",
+    [pd.concat([ORDERS.assign(quantity=-ORDERS.quantity), RETURNS.assign(quantity=0)]), ORDERS.assign(quantity=0)],
+)
+def test_sales_written_as_negative_quantities_or_all_as_0_are_purchases(orders):
+    build(orders)
     assert repeats() == {("ann", "jam"): 3}
+
+
+def test_a_log_of_all_that_was_shown_gives_the_lists_of_its_clicks():
+    shown = pd.MultiIndex.from_product([range(40), range(30)], names=["user", "item"]).to_frame(index=False)
+    shown["clicks"] = np.random.default_rng(0).poisson(3 / (shown["item"] + 4))
+    lists = []
+    for log in (shown, shown[shown.clicks > 0]):
+        with recsys_sql.from_source(ratings=log) as data:
+            lists.append(data.recommend(all=True, method="covisit"))
+    assert len(lists[0]) == 400
+    pd.testing.assert_frame_equal(*lists)
 
 
 @pytest.mark.parametrize(("name", "users"), [("Customer Email", 2), ("email", 2), ("Kunde", 4)])
@@ -102,7 +118,8 @@ def test_orders_stand_in_for_users_only_with_a_word_on_it(run, name, users):
 def test_add_counts_returns_apart(run):
     build(ORDERS)
     pd.concat([RETURNS.assign(sku="new"), ORDERS[:1]]).to_csv("today.csv", index=False)
-    assert run("add", "today.csv").stderr == "Added 1 rating from 1 user.\nReturns, which change no list: 2.\n"
+    told = run("add", "today.csv").stderr.splitlines()
+    assert told == ["Added 1 rating from 1 user.", "Returns and quantities of 0, which change no list: 2."]
 
 
 def test_a_shopify_export_needs_no_option_and_the_build_names_its_columns(run):
@@ -114,7 +131,7 @@ def test_a_shopify_export_needs_no_option_and_the_build_names_its_columns(run):
     assert f"orders.csv: {played}. With no role: Name." in told
     assert "2 returned" in told
     run("report", "--output", "report.html")
-    assert "Returns, which are left out: 2." in Path("report.html").read_text("utf-8")
+    assert "Returns and quantities of 0, which are left out: 2." in Path("report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

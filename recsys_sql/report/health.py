@@ -132,7 +132,7 @@ def _loading(con: Connection, wide: bool) -> list[Card]:
         f"Of {counted(read, 'row')} read, {f'{rejected:,}' if rejected else 'none'} had to be rejected"
         + f", and {rows.superseded:,} gave way to a later row for the same user and item" * bool(rows.superseded)
         + "."
-        + f" Returns, which are left out: {rows.returns:,}." * bool(rows.returns),
+        + f" Returns and quantities of 0, which are left out: {rows.returns:,}." * bool(rows.returns),
         table=Table(
             ["Source", "Read", "Loaded", "Rejected"],
             [[Noted(source, kind), *(f"{n:,}" for n in counts)] for source, kind, *counts in sources],

@@ -1,8 +1,9 @@
--- Every rating, purchase or click that was read, with repeats but without returns. One row per line of input.
-{# A return has a negative quantity, unless that is how the file writes its sales. #}
-{% set sales = 'select sum(sign(quantity)) > 0 as are_positive from recsys_raw.ratings' %}
-{% set no_returns = 'where coalesce(quantity >= 0, true) or rating is not null' %}
-{% set chosen = no_returns if run_query(sales)[0].are_positive else '' %}
+-- Every rating, purchase or click read, with repeats but no returns or quantities of 0. One row per line of input.
+{# A return has a negative quantity, unless that is how the file writes its sales. A column of zeros says nothing. #}
+{% set signs = 'select sum(sign(quantity)) as balance from recsys_raw.ratings where quantity <> 0' %}
+{% set balance = run_query(signs)[0].balance %}
+{% set sold = 'quantity > 0' if balance and balance > 0 else 'quantity <> 0' %}
+{% set chosen = '' if balance is none else 'where coalesce(%s, true) or rating is not null' % sold %}
 select
     *,
     rowid as line  -- Order of arrival.
