@@ -333,8 +333,8 @@ def test_the_way_a_file_was_saved_changes_nothing(db, way):
 @pytest.mark.parametrize("way", sorted(SAVED.keys() - {"spaces", "empty rows"}))
 def test_ordinary_files_are_not_split_in_python(db, way, monkeypatch):
     monkeypatch.delattr(delimited, "spooled")
-    db.load(SAVED[way](RATINGS + "3,10,good,0\n"), SAVED[way](MOVIES), skip_bad_rows=True)
-    assert (db.rated, db.listed, len(db.rows("rejects"))) == (RATED, LISTED, 1)
+    db.load(SAVED[way](RATINGS + "3,10,good,0\n3,1\n"), SAVED[way](MOVIES), skip_bad_rows=True)
+    assert (db.rated, db.listed, len(db.rows("rejects"))) == (RATED, LISTED, 2)
 
 
 def untidy_file(seed):
@@ -355,7 +355,7 @@ def test_duckdb_reads_an_untidy_file_as_the_csv_module_does(db, monkeypatch):
 
     quickly = [outcome(seed) for seed in range(40)]
     monkeypatch.setattr(delimited.Delimited, "quick", lambda _: [])
-    monkeypatch.setattr(delimited.Delimited, "_numbered", lambda _: None)
+    monkeypatch.setattr(delimited.Delimited, "_numbered", lambda _: duckdb.execute("select error('declined')"))
     assert quickly == [outcome(seed) for seed in range(40)]
 
 
@@ -534,6 +534,12 @@ def test_skipped_rows_are_kept_with_their_lines_and_reasons(db):
         (10, "the header is repeated", "user,item,rating"),
     ]
     assert db.rows("sources", "* exclude (loaded_at)") == [("ratings", "ratings.csv", 8, 2, 6)]
+
+
+@pytest.mark.parametrize("header", ["user,item", "\ufeffuser,item", '\ufeff"user","item"'])
+def test_the_second_header_of_files_joined_end_to_end_is_no_purchase(db, header):
+    with refused("line 3", "the header is repeated"):
+        db.load(f"{header}\n1,2\n{header}\n3,4\n")
 
 
 def test_repeated_ratings_stay_in_file_order(db):

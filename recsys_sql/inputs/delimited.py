@@ -9,9 +9,10 @@ from pathlib import Path
 
 import duckdb
 
-from recsys_sql.engine import Connection, value
+from recsys_sql.engine import Connection
 from recsys_sql.inputs.lines import TextFile, split
-from recsys_sql.inputs.table import read_csv, read_lines, spooled
+from recsys_sql.inputs.table import MISCOUNT, read_csv, read_lines, read_spool, spooled
+from recsys_sql.quoting import literal
 
 
 @dataclass
@@ -32,22 +33,33 @@ class Delimited:
 
     def careful(self) -> str:
         with suppress(duckdb.InvalidInputException):
-            if numbered := self._numbered():
-                return numbered
+            if self._is_quoted:
+                return self._numbered()
         from_header = dropwhile(lambda line: line[0] < self.header_line, self.file.lines())
         rows = islice(split(from_header, self.delimiter, quoted=self._is_quoted), bool(self.header_line), None)
         return spooled(self.file.name, rows, self.width, self.scratch)
 
-    def _numbered(self) -> str | None:
-        """Where each line is a whole row, only values can be at fault, and the two readings go side by side."""
-        cells, above = self._cells(self._copy), max(self.header_line - 1, 0)
-        lines = f"""(
-            select row_number() over () + {above} as line, null::varchar as flaw, c0 as text
-            from {read_lines(self._copy)} qualify line > {self.header_line} and text is not null
-        )"""
-        if value(self.con, f"select (select count(*) from {lines}) = (select count(*) from {cells})"):
-            return self._filled(f"{lines} positional join {cells}")
-        return None
+    def _numbered(self) -> str:
+        """Where each line is a row, DuckDB writes the spool. It gives up at a line with quotes that does not fit."""
+        mark, spool = self.delimiter, self._copy.with_suffix(".spool")
+        cell, blank = f'(?: *| *[^" {mark}][^{mark}]*|"(?:[^"]|"")*")', rf"[\s\pZ{mark}]*"
+        fitting = literal(f"{cell}(?:[{mark}]{cell}){{{self.width - 1}}}(?:[{mark}]{blank})?")
+        self.con.execute(f"""
+            copy (
+                select concat_ws(
+                    '{mark}', line, if(fits, '', format('"{MISCOUNT}"', {self.width}, len(text.split('{mark}')))),
+                    '"' || replace(text, '"', '""') || '"',
+                    case when fits then text when '"' in text then error('quote') else '{mark * self.width}' end
+                )
+                from (
+                    select row_number() over () + {max(self.header_line - 1, 0)} as line, c0 as text,
+                        regexp_full_match(text, {fitting}) as fits
+                    from {read_lines(self._copy)}
+                )
+                where line > {self.header_line} and not regexp_full_match(text, '{blank}')
+            ) to {literal(str(spool))} (format csv, header false, delim '\x1f', quote '', escape '')
+        """)
+        return self._filled(read_spool(spool, self.width, delim=mark, strict_mode=False), "flaw")
 
     @cached_property
     def _copy(self) -> Path:
@@ -64,7 +76,7 @@ class Delimited:
         padded = " or ".join(f"""prefix(c{at}, '  ') and contains(c{at}, '"')""" for at in range(self.width))
         return f"(from {cells} where if({padded}, error('padded quote'), true))"
 
-    def _filled(self, rows: str) -> str:
+    def _filled(self, rows: str, *others: str) -> str:
         """Without the rows of empty cells that a spreadsheet leaves."""
-        cells = ", ".join(f"nullif(trim(c{at}), '')" for at in range(self.width))
+        cells = ", ".join([*others, *(f"nullif(trim(c{at}), '')" for at in range(self.width))])
         return f"(from {rows} where c0 >= '!' or coalesce({cells}) is not null)"

@@ -161,7 +161,10 @@ class Stager:
         """Files joined end to end repeat their header, which would pass for a row with text ids."""
         if field.role != "item" or not self.table.delimiter:
             return "false"
-        return " and ".join(f"c{at} = {literal(self.table.names[at])}" for at in self.positions.values())
+        tests = {at: f"c{at} = {literal(self.table.names[at])}" for at in self.positions.values()}
+        if 0 in tests:  # each file may begin with a byte order mark
+            tests[0] = f"({tests[0]} or prefix(c0, chr(65279)) and contains(c0, {literal(self.table.names[0])}))"
+        return " and ".join(tests.values())
 
     def _one_per_item(self, judged: str, values: dict[str, str]) -> str:
         """Mark the rows that repeat an item's first row, and fault those that contradict it."""

@@ -17,6 +17,7 @@ from recsys_sql.quoting import literal
 
 log = logging.getLogger(__name__)
 
+MISCOUNT = "expected {} cells, found {}"
 _REPORT_ROWS = 2_000_000
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -101,8 +102,13 @@ def spooled(name: str, rows: Iterable[Row], width: int, scratch: Path) -> str:
                 write((line, flaw, text, *[""] * width))
             elif cells:
                 write((line, "", text, *cells[:width]))
-    options = {"header": False, "delim": ",", "new_line": r"\r\n", "max_line_size": 8 * MAX_LINE_LENGTH}
-    spool = read_csv(Path(file.name), width, before=["line", "flaw", "text"], **options)
+    return read_spool(Path(file.name), width, delim=",", new_line=r"\r\n")
+
+
+def read_spool(path: Path, width: int, **options: object) -> str:
+    """A `careful` relation from a file that has each row's line, flaw and text before its cells."""
+    options |= {"header": False, "max_line_size": 8 * MAX_LINE_LENGTH}
+    spool = read_csv(path, width, before=["line", "flaw", "text"], **options)
     return f"(select * replace (line::bigint as line) from {spool})"
 
 
@@ -112,7 +118,7 @@ def _flaw(cells: list[str] | None, text: str, width: int) -> str | None:
     if cells is None:
         return "a quote is not closed, or text follows it"
     if len(cells) < width or "".join(cells[width:]).strip():
-        return f"expected {width} cells, found {len(cells)}"
+        return MISCOUNT.format(width, len(cells))
     return None
 
 
