@@ -104,13 +104,17 @@ def of_add(con: Connection) -> list[str]:
             from temp.arrivals semi join (from recsys_staging.events where line >= 1000000000000) as events
                 on (events.user_id, events.item_id) = (arrivals.user_id, arrivals.item_id)
                 and events.quantity is not distinct from arrivals.quantity
+        ),
+        beaten as materialized (  -- mostly none, and then the ratings are not read
+            from arrivals
+            semi join (from recsys_staging.superseded where line >= 1000000000000) using (user_id, item_id)
         )
         select
             count(*), count(distinct user_id), count(*) filter (item_id not in (select item_id from main.items)),
             (
-                select count(*) from arrivals semi join main.ratings as kept
-                    on (kept.user_id, kept.item_id) = (arrivals.user_id, arrivals.item_id)
-                    and kept.rated_at > arrivals.rated_at and kept.rating <> arrivals.rating
+                select count(*) from beaten semi join main.ratings as kept
+                    on (kept.user_id, kept.item_id) = (beaten.user_id, beaten.item_id)
+                    and kept.rated_at > beaten.rated_at and kept.rating <> beaten.rating
             )
         from arrivals
     """).fetchall()[0]

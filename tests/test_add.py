@@ -203,3 +203,10 @@ def test_everyones_lists_are_read_from_the_mart_where_they_would_be_the_same(own
         if is_stored:
             monkeypatch.delattr("recsys_sql.batches.gathered")
         pd.testing.assert_frame_equal(file.recommend(all=True, **options), computed)
+
+
+def test_add_tells_of_ratings_that_are_older_than_those_that_stand(run):
+    Path("old.csv").write_text("user,item,rating,date\n1,1,5,2024-02-01\n1,2,5,2024-02-01\n1,3,1,2024-02-01\n")
+    Path("new.csv").write_text("user,item,rating,date\n1,1,2,2024-01-01\n1,2,5,2024-01-01\n1,3,4,2024-03-01\n")
+    run("build", "old.csv", "--select", "popular")
+    assert "Older than the same user's rating of the item, which stands: 1." in run("add", "new.csv").stderr
