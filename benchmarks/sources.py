@@ -62,7 +62,8 @@ def as_ratings(retail: Path, by: str = "user") -> Path:
         columns = "{} as userId, {item} as movieId, {time} as timestamp".format(
             RETAIL_PURCHASES[by], **RETAIL_PURCHASES
         )
-        duckdb.read_parquet(str(retail / "transactions.parquet")).select(columns).write_csv(str(draft / "ratings.csv"))
+        bought = duckdb.read_parquet(str(retail / "transactions.parquet")).filter("quantity > 0")
+        bought.select(columns).write_csv(str(draft / "ratings.csv"))
         draft.rename(folder)
     return folder
 

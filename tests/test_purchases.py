@@ -96,6 +96,12 @@ def test_sales_written_as_negative_quantities_or_all_as_0_are_purchases(orders):
     assert repeats() == {("ann", "jam"): 3}
 
 
+def test_a_newcomers_0_is_not_taken_for_a_like(run):
+    build(ORDERS)
+    assert '"tea" would count as a like' in run("recommend", "--rate", "tea=0").stderr
+    assert "jam" in run("recommend", "--rate", "tea=1").stdout
+
+
 def test_a_log_of_all_that_was_shown_gives_the_lists_of_its_clicks():
     shown = pd.MultiIndex.from_product([range(40), range(30)], names=["user", "item"]).to_frame(index=False)
     shown["clicks"] = np.random.default_rng(0).poisson(3 / (shown["item"] + 4))

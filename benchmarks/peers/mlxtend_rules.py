@@ -11,7 +11,7 @@ from mlxtend.frequent_patterns import association_rules, fpgrowth
 def read(source: Path) -> pd.DataFrame:
     """One row per basket and item."""
     if source.suffix == ".parquet":
-        purchases = pd.read_parquet(source, columns=["basket_id", "product_id"])
+        purchases = pd.read_parquet(source, columns=["basket_id", "product_id"], filters=[("quantity", ">", 0)])
     else:
         lines = pd.Series(source.read_text(encoding="utf-8").splitlines())
         purchases = lines.str.split(",").explode().str.strip().reset_index()
@@ -40,7 +40,7 @@ def mine(source: Path, output: Path, support: float, confidence: float) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", type=Path, help="one basket a line, or Parquet with basket_id and product_id")
+    parser.add_argument("source", type=Path, help="one basket a line, or Parquet with basket_id, product_id, quantity")
     parser.add_argument("output", type=Path, help="the Parquet file to write")
     parser.add_argument("--min-support", dest="support", type=float, default=0.006)
     parser.add_argument("--min-confidence", dest="confidence", type=float, default=0.25)

@@ -85,6 +85,9 @@ checked as (
                     )
                 when count(*) over (partition by item_id) > 1
                     then shown || ' names an item that is given more than once. Keep one.'
+                {%- if not fact('has_stars') %}
+                when rating <= 0 then shown || ' would count as a like, as this data has no stars. Leave it out.'
+                {%- endif %}
             end,
             {{ off_scale('shown', 'rating') }},
             case when entry = 1 then {{ misnamed_rating(given('entries')) }} end
