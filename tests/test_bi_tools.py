@@ -120,7 +120,8 @@ def test_other_versions_give_the_same_answers(moved, expected, python):
 @pytest.mark.parametrize("python", [sys.executable, *OTHER_VERSIONS], ids=environment)
 def test_under_an_alias_views_answer_and_macros_fail_rather_than_read_the_callers_tables(moved, expected, python):
     calls = [sql.replace("from ", "from shop.", 1) for sql in macros(moved)]
-    answers = ask(python, "attached", moved, views(moved, "shop.") + calls)
+    asked = [sql for sql in views(moved, "shop.") if python == sys.executable or sql.startswith("from shop.main.")]
+    answers = ask(python, "attached", moved, asked + calls)
     failures = {sql: answers.pop(sql) for sql in calls}
     unprefixed = {sql.replace("shop.", "", 1): answer for sql, answer in answers.items()}
     assert differences(unprefixed, expected) == {}

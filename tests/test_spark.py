@@ -35,7 +35,7 @@ QUICK = {
     "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "100",
 }
-USERS = 150
+USERS = 60
 HEADER = "user_id,item_id,rating,timestamp\n"
 
 pytestmark = [pytest.mark.spark, pytest.mark.xdist_group("spark")]

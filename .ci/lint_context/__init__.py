@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import jinja2
+
 from recsys_sql.project import Project
 from recsys_sql.quoting import identifier, literal
 from recsys_sql.settings import OPTIONS
@@ -64,3 +66,15 @@ def chosen(setting):
 
 def fallback_of(_method):
     return "popular"
+
+
+# SQLFluff runs this for each file. Its own loader would compile every macro each time, which doubles its work.
+_jinja = jinja2.Environment(
+    loader=jinja2.FileSystemLoader("sql/macros"), bytecode_cache=jinja2.FileSystemBytecodeCache()
+)
+_jinja.filters.update(SQLFLUFF_JINJA_FILTERS)
+_jinja.globals.update(globals())
+for _name in _jinja.list_templates():
+    _module = _jinja.get_template(_name).make_module(_jinja.globals, shared=True)
+    _jinja.globals.update(_macros := {name: macro for name, macro in vars(_module).items() if name[0] != "_"})
+    globals().update(_macros)
