@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -9,6 +10,12 @@ from filelock import FileLock
 import recsys_sql
 from recsys_sql.cli import main
 from recsys_sql.settings import SAMPLE
+
+
+def pytest_collection_finish():
+    """The imported modules are never garbage, and searching them again and again is slow."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

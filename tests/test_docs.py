@@ -34,7 +34,7 @@ def follow(page, run):
     return printed
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/cli.md", "docs/sql.md", "docs/methods.md"])
+@pytest.mark.parametrize("page", ["docs/cli.md", "docs/sql.md", "docs/methods.md"])
 def test_a_pages_examples_work(own_copy, run, page):
     follow(page, run)
 

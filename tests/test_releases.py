@@ -21,7 +21,8 @@ RELEASES = {
     "0.6.0": "132ccfc",
     "0.7.0": "7a914a0",
 }
-OLDEST, *_, NEWEST = RELEASES
+OLDEST, *BETWEEN, NEWEST = RELEASES
+CASES = [OLDEST, *(pytest.param(release, marks=pytest.mark.exhaustive) for release in BETWEEN), NEWEST]
 OLD_WORK = """
 import os, recsys_sql, sys
 assert recsys_sql.__file__.startswith(os.getcwd()), "today's code was imported"
@@ -32,7 +33,7 @@ with recsys_sql.connect(sys.argv[2]) as file:
 """
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", CASES)
 def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, tmp_path, monkeypatch):
     monkeypatch.setattr(recsys_sql.api, "MANY_USERS", 10)
     archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASES[release]], capture_output=True, check=False)
@@ -52,11 +53,10 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
             assert "result_similar_items" in file.compile_for_spark()
         assert len(file.rules(min_support=0.05)) > 0
         assert len(file.recommend(all=True)) == 10 * len(file.query("from user_stats"))
-        if is_thorough := release in (OLDEST, NEWEST):  # these run today's models afresh, as the build below does
-            assert file.evaluate(["covisit"]).ndcg[0] > 0.05
-            assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2
-            file.add(pd.DataFrame([{"user": 9002, "item": 1, "rating": 4, "timestamp": 2e9, "mood": "a new column"}]))
+        assert file.evaluate(["covisit"]).ndcg[0] > 0.05
+        assert file.evaluate(["predict"], split="random", folds=2).rmse[0] < 1.2
+        file.add(pd.DataFrame([{"user": 9002, "item": 1, "rating": 4, "timestamp": 2e9, "mood": "a new column"}]))
         before = file.query("from ratings order by all")
         file.build(select=["ease"])
         pd.testing.assert_frame_equal(file.query("from ratings order by all"), before)
-        assert len(before) == 24199 + 2 + is_thorough
+        assert len(before) == 24199 + 3
