@@ -74,11 +74,11 @@ def _respelled(kind: str, known: str) -> str:
 
 def _refresh_users(con: Connection) -> None:
     """Recompute the arriving users' rows in each table that follows add."""
-    arrived = "select distinct user_id from arrivals"
-    users = literal([user for (user,) in con.execute(arrived).fetchall()])
+    users = literal([user for (user,) in con.execute("select distinct user_id from arrivals").fetchall()])
+    counted = "select user_id from main.user_stats semi join arrivals using (user_id)"  # a return makes no user
     for relation, sql in meta.following_add(con):
         con.execute(f"delete from {relation} where list_contains({users}, user_id)")
         if "getvariable('batch')" in sql:
-            in_batches(con, relation, sql, "users", arrived, is_ours=not meta.recorded_folder(con), first=512)
+            in_batches(con, relation, sql, "users", counted, is_ours=not meta.recorded_folder(con), first=512)
         else:
             con.execute(f"insert into {relation} from (\n{sql}\n) where list_contains({users}, user_id)")

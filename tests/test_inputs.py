@@ -160,8 +160,17 @@ def test_spaces_and_bars_part_items_only_where_they_clearly_do(db, text, items):
     assert db.rows("ratings", "item_id::varchar") == [(item,) for item in items]
 
 
-def test_numbered_items_are_no_header(db):
-    db.load("item1,item2,item3\nitem7\n", baskets=True)
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("padding", [0, 100])
+def test_the_headers_of_joined_baskets_are_no_baskets(db, mark, padding):
+    first = f"{mark}Item 1,Item 2\ntea,milk\n" + "tea\n" * padding
+    db.load(f"{first}{mark}Item 1,Item 2,Item 3\ntea,jam,egg\n", baskets=True)
+    assert db.column("ratings", "item_id") == ["tea", "milk", *["tea"] * padding, "tea", "jam", "egg"]
+
+
+@pytest.mark.parametrize("text", ["item1,item2,item3\nitem7\n", "B1,B2\ntea,jam\n", "item1,item2\nitem1,item2\n"])
+def test_numbered_items_are_no_header(db, text):
+    db.load(text, baskets=True)
     assert len(db.rated) == 4
 
 
@@ -540,6 +549,58 @@ def test_skipped_rows_are_kept_with_their_lines_and_reasons(db):
 def test_the_second_header_of_files_joined_end_to_end_is_no_purchase(db, header):
     with refused("line 3", "the header is repeated"):
         db.load(f"{header}\n1,2\n{header}\n3,4\n")
+
+
+@pytest.mark.parametrize("second", ["customer_id,sku,qty", "CustomerId,Sku,QTY", '"Customer-ID", SKU ,Qty'])
+@pytest.mark.parametrize("row", ["1,2,1", "ann,tea,1"])
+def test_a_second_header_in_another_spelling_is_no_purchase(db, second, row):
+    db.load(f"Customer ID,SKU,Qty\n{row}\n{second}\n{row}\n", skip_bad_rows=True)
+    assert db.rows("rejects", "line, reason") == [(3, "the header is repeated")]
+    assert len(db.rated) == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["user,item\nann,tea\nitem,user\ntea,bo\n", "user,item,qty,price\n1,2,3,4\nUser,Price,Qty,Item\n1,4,3,2\n"]
+)
+def test_a_second_header_in_another_order_stops_even_a_lenient_load(db, text):
+    with refused("line 3", "in another order"):
+        db.load(text, skip_bad_rows=True)
+
+
+def test_ids_that_resemble_the_header_are_kept(db):
+    db.load("a,b\nb,a\n", columns={"user": "a", "item": "b"})
+    assert len(db.rated) == 1
+    db.load("user,item\nuser,tea\nann,Item\nuser1,item1\n", "item,colour\ncolour,red\n")
+    assert (len(db.rated), len(db.listed)) == (3, 1)
+
+
+@pytest.mark.parametrize("user", ["1", '"1"'])
+@pytest.mark.parametrize("last", ["", "3\n"])
+def test_the_byte_order_marks_of_joined_files_are_no_part_of_an_id(db, user, last):
+    text = f"\ufeff{user},10\n2,11\n\ufeff{user},12\n{last}"
+    db.load(text, columns={"user": "column1", "item": "column2"}, skip_bad_rows=True)
+    assert db.column("ratings", "user_id") == [1, 2, 1]
+
+
+@pytest.mark.parametrize("gap", ["NULL", "NA", r"\N", "nan"])
+def test_among_integers_a_word_for_nothing_is_no_id(db, gap):
+    rows = f"order_id,user,item\n{gap},1,10\n7,2,11\n"
+    for text in (rows, f"{rows}8,{gap},12\n9,3,{gap}\n"):
+        db.load(text, skip_bad_rows=True)
+        assert db.rows("ratings", "basket_id, user_id, item_id") == [(None, 1, 10), (7, 2, 11)]
+    assert db.column("rejects", "reason") == [f'column "{name}" has no id, only {gap}' for name in ("user", "item")]
+
+
+@pytest.mark.parametrize("users", [["NA", "ann"], ["1", "NA", "ann"], ["ann", "NA"], ["NA", "007"], ["NA"]])
+def test_among_text_it_may_be_one(db, users):
+    db.load("user,item\n" + "".join(f"{user},1\n" for user in users))
+    assert db.column("ratings", "user_id") == users
+
+
+@pytest.mark.parametrize("flags", [("1", "0"), ("True", "False"), ("yes", "no")])
+def test_whether_an_item_was_clicked_is_a_quantity(db, flags):
+    db.load("user,item,clicked\n1,1,{}\n1,2,{}\n".format(*flags))
+    assert db.column("ratings", "quantity") == [1, 0]
 
 
 def test_repeated_ratings_stay_in_file_order(db):

@@ -96,10 +96,33 @@ def test_sales_written_as_negative_quantities_or_all_as_0_are_purchases(orders):
     assert repeats() == {("ann", "jam"): 3}
 
 
+@pytest.mark.parametrize("first", [ORDERS, ORDERS.drop(columns="quantity")], ids=["with quantities", "without"])
+def test_a_return_or_a_0_that_is_added_makes_no_user(first):
+    recsys_sql.build(
+        ratings=first, select=["marts"], settings={"default_method": "popular", "similar_method": "popular"}
+    )
+    with recsys_sql.connect() as file:
+        file.add(RETURNS.assign(customer=["cy", "di"], quantity=[-1, 0]))
+        assert list(file.query("from recommendations").user_id) == ["bo"]
+        file.build(select=["popular"])
+        assert sorted(file.query("from user_stats").user_id) == ["ann", "bo"]
+
+
+def test_a_text_id_that_may_stand_for_none_gets_a_notice(caplog):
+    caplog.set_level("INFO")
+    build(ORDERS.replace("ann", "NULL"))
+    assert 'One user has the id "NULL", with 2 ratings' in caplog.text
+
+
 def test_a_newcomers_0_is_not_taken_for_a_like(run):
     build(ORDERS)
     assert '"tea" would count as a like' in run("recommend", "--rate", "tea=0").stderr
     assert "jam" in run("recommend", "--rate", "tea=1").stdout
+    for quantity in (0, -1):
+        assert (
+            "would count as a like"
+            in run("query", f"from recommend_for([{{title: 'tea', quantity: {quantity}}}])").stderr
+        )
 
 
 def test_a_log_of_all_that_was_shown_gives_the_lists_of_its_clicks():

@@ -6,9 +6,11 @@ from itertools import dropwhile
 from pathlib import Path
 
 from recsys_sql.errors import RecsysError
+from recsys_sql.inputs import roles
 from recsys_sql.inputs.layouts import head_of
 from recsys_sql.inputs.lines import Row, TextFile, split
 from recsys_sql.inputs.table import Table, from_text, read_lines, spooled
+from recsys_sql.quoting import literal
 
 
 def table(file: TextFile, scratch: Path) -> Table:
@@ -17,7 +19,8 @@ def table(file: TextFile, scratch: Path) -> Table:
     head = list(dropwhile(lambda row: re.fullmatch("sep=.", row[2]), split(iter(lines), delimiter)))
     if not head:
         raise RecsysError(f"{file.name} is empty.")
-    above = head[0][0] if _is_header(head) else head[0][0] - 1
+    word = _header_word(head)
+    above = head[0][0] if word else head[0][0] - 1
     several = [text for _, _, text in head if delimiter in text]
     if several and all(len(cells or ()) == 1 for _, cells, _ in head):
         raise RecsysError(
@@ -28,12 +31,13 @@ def table(file: TextFile, scratch: Path) -> Table:
         for number, cells, text in split(dropwhile(lambda line: line[0] <= above, file.lines()), delimiter):
             if cells is None:
                 yield number, None, text
-            yield from ((number, [str(number), item], item) for item in cells or () if item.strip())
+            elif not word or _counted(cells) != word:  # files joined end to end repeat the header
+                yield from ((number, [str(number), item], item) for item in cells if item.strip())
 
     def quick() -> Iterator[str]:
         if file.encoding(whole=False) == "utf_8":
-            yield _unquoted(file.path, delimiter, above)
-        yield _unquoted(file.plain_copy(scratch), delimiter, above)
+            yield _unquoted(file.path, delimiter, above, word)
+        yield _unquoted(file.plain_copy(scratch), delimiter, above, word)
 
     names = ("basket_id", "item_id")
     return from_text(file.name, names, delimiter, quick(), lambda: spooled(file.name, rows(), len(names), scratch))
@@ -48,17 +52,25 @@ def _delimiter(text: str) -> str:
     return "|" if with_bars > 2 * with_usual else usual
 
 
-def _is_header(head: list[Row]) -> bool:
-    """Item 1, Item 2, Item 3 and so on, above baskets whose items are not named like that."""
-    names = [cell.strip() for cell in head[0][1] or [""]]
+def _header_word(head: list[Row]) -> str:
+    """The "Item " of Item 1, Item 2, Item 3 and so on, above baskets whose items are not named like that."""
+    word = _counted(head[0][1])
+    below = [cell.strip() for _, cells, _ in head[1:] if _counted(cells) != word for cell in cells or ()]
+    return word if below and not any(cell.startswith(word) for cell in below) else ""
+
+
+def _counted(cells: list[str] | None) -> str:
+    """The word that the cells number from 1 on, if they do. Two cells show that only with a usual name for items."""
+    names = [cell.strip() for cell in cells or [""]]
     word = names[0].removesuffix("1")
-    counts_up = len(names) > 2 and names == [f"{word}{number}" for number in range(1, len(names) + 1)]
-    below = (cell.strip() for _, cells, _ in head[1:] for cell in cells or ())
-    return counts_up and bool(word) and bool(head[1:]) and not any(cell.startswith(word) for cell in below)
+    fewest = 2 if roles.match("items", [word], {}).get("item") == 0 else 3
+    return word if len(names) >= fewest and names == [f"{word}{at}" for at in range(1, len(names) + 1)] else ""
 
 
-def _unquoted(path: Path, delimiter: str, above: int) -> str:
+def _unquoted(path: Path, delimiter: str, above: int, header_word: str) -> str:
     lines = read_lines(path)
     plain = """if(contains(c0, '"') or contains(c0, chr(65279)), error('untidy line'), c0)"""
     cells = f"select row_number() over () as line, unnest(string_split({plain}, '{delimiter}')) as c1 from {lines}"
-    return f"(select line::varchar as c0, c1 from ({cells}) where line > {above} and trim(c1) <> '')"
+    header = f"line > {above} and trim(c1) = {literal(f'{header_word}1')}" if header_word else "false"
+    wanted = f"if({header}, error('header'), line > {above} and trim(c1) <> '')"
+    return f"(select line::varchar as c0, c1 from ({cells}) where {wanted})"

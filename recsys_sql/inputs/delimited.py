@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from recsys_sql.engine import Connection
-from recsys_sql.inputs.lines import TextFile, split
+from recsys_sql.inputs.lines import BYTE_ORDER_MARK, TextFile, split
 from recsys_sql.inputs.table import MISCOUNT, read_csv, read_lines, read_spool, spooled
 from recsys_sql.quoting import literal
 
@@ -70,11 +70,12 @@ class Delimited:
         return self.delimiter != "::"
 
     def _cells(self, path: Path) -> str:
-        """DuckDB keeps the quotes of a cell that has two spaces before it, so such a cell is made an error."""
+        """DuckDB keeps the quotes of a cell that has two spaces before it, and any byte order mark but the first.
+        Such cells are made an error."""
         quote, has_header = '"' * self._is_quoted, bool(self.header_line)
         cells = read_csv(path, self.width, header=has_header, delim=self.delimiter, quote=quote, escape=quote)
         padded = " or ".join(f"""prefix(c{at}, '  ') and contains(c{at}, '"')""" for at in range(self.width))
-        return f"(from {cells} where if({padded}, error('padded quote'), true))"
+        return f"(from {cells} where if({padded} or prefix(c0, '{BYTE_ORDER_MARK}'), error('untidy cell'), true))"
 
     def _filled(self, rows: str, *others: str) -> str:
         """Without the rows of empty cells that a spreadsheet leaves."""

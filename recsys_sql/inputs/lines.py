@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shutil
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from typing import TextIO
 from recsys_sql.errors import RecsysError
 
 MAX_LINE_LENGTH = 2_000_000
+BYTE_ORDER_MARK = "\ufeff"  # files joined end to end have one each
 
 Line = tuple[int, str]
 Row = tuple[int, list[str] | None, str]  # line number, cells (None if its quotes do not pair up), text
@@ -60,17 +60,17 @@ class TextFile:
                         f"{self.name}, line {number}: longer than the limit of "
                         f"{MAX_LINE_LENGTH:,} characters. Is this a table with one row a line?"
                     )
-                yield number, line.lstrip("\ufeff")
+                yield number, line.replace(BYTE_ORDER_MARK, "")
 
     def plain_copy(self, scratch: Path, skip: int = 0) -> Path:
-        """In UTF-8 and with one kind of line end, as DuckDB needs it, less the first `skip` lines."""
+        """As DuckDB needs it: UTF-8, one kind of line end, no byte order marks. Less the first `skip` lines."""
         with (
             self._opened(whole=True) as file,
             NamedTemporaryFile("w", encoding="utf-8", errors="surrogatepass", dir=scratch, delete=False) as copy,
         ):
             for _ in range(skip):
                 file.readline()
-            shutil.copyfileobj(file, copy)
+            copy.writelines(block.replace(BYTE_ORDER_MARK, "") for block in iter(lambda: file.read(1 << 20), ""))
         return Path(copy.name)
 
     @contextmanager

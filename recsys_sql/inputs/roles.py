@@ -45,7 +45,8 @@ USUAL_NAMES = {
     "rating": "rating ratings rating_score rating_value stars star_rating user_rating book_rating "
     "review_score score overall",
     "quantity": "quantity qty plays play_count listen_count count clicks click_count views view_count "
-    "purchases units weight quantity_ordered qty_ordered quantity_purchased order_quantity lineitem_quantity",
+    "purchases units weight quantity_ordered qty_ordered quantity_purchased order_quantity lineitem_quantity "
+    "net_quantity listens clicked is_clicked is_click click",
     "time": "timestamp rated_at tagged_at time datetime date ts unix_timestamp unix_review_time "
     "event_time event_timestamp transaction_timestamp transaction_time transaction_date order_date "
     "purchase_date invoice_date review_date rating_date created_at purchased_at",

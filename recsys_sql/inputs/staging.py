@@ -2,12 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import cells, extras, raw, roles, times
+from recsys_sql.inputs import cells, extras, headers, raw, roles, times
 from recsys_sql.inputs.sources import Sources
 from recsys_sql.inputs.table import Table, unreadable
 from recsys_sql.quoting import identifier, literal
@@ -93,14 +93,15 @@ class Stager:
         cell, type_ = f"c{field.at}", self.table.types[field.at]
         lacking = f"if({field.may_lack}, null, error('unreadable row'))"
         if field.role not in integer_roles:
-            return f"if({self._is_header(field)}, error('header'), coalesce({field.value}, {lacking}))"
+            header = headers.fault(self.table, self.positions) if field.role == "item" else "null"
+            return f"if({header} is null, coalesce({field.value}, {lacking}), error('header'))"
         if cells.is_integer(type_):
             return f"coalesce({cell}, {lacking})::bigint"
         tidied = cells.tidied_id(cell, type_)
         return f"""case
             when {cell}_bigint::varchar = {cell}::varchar then {cell}_bigint
             when {cells.survives_as_integer(tidied)} then {tidied}::bigint
-            when {tidied} is null then {lacking}
+            when {tidied} is null or {cells.is_missing(cell)} then {lacking}
             else error('text id: {field.role}')
         end"""
 
@@ -111,25 +112,47 @@ class Stager:
             fields = self._fields(rows)
         except times.AmbiguousTimeError as error:
             raise self._ambiguous(rows, *error.args) from error
+        fields = [self._with_gaps(field, rows) for field in fields]
         values = {field.role: field.value for field in fields}
-        faults = ", ".join(map(self._fault, fields))
+        faults = ", ".join([headers.fault(self.table, self.positions), *map(self._fault, fields)])
         judged = f"(select *, coalesce(flaw, {faults}) as fault, false as repeats from {rows})"
         if self.kind == "items":
             judged = self._one_per_item(judged, values)
         rejects = f"temp.recsys_{self.kind}_rejects"
-        raw.create(self.con, rejects, f"select line, fault, text from {judged} where fault is not null or repeats")
-        [(set_aside, rejected, first)] = self.con.execute(f"""
-            select count(*), count(fault), min((line, fault, text)) filter (fault is not null) from {rejects}
-        """).fetchall()
-        if rejected and not self.sources.skip_bad_rows:
-            line, fault, text = first
-            others = f" and the {rejected - 1:,} more that cannot be read" * (rejected > 1)
-            raise RecsysError(
-                f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n"
-                f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
-            )
+        unloaded = f"select line, fault, text from {judged} where fault is not null or repeats"
+        set_aside = raw.create(self.con, rejects, unloaded)
+        self._check_rejects(rejects)
         loaded = self._create(values, f"{judged} where fault is null and not repeats")
         return Staged(loaded + set_aside, loaded, self._reading(), rejects)
+
+    def _with_gaps(self, field: _Field, rows: str) -> _Field:
+        """Among integers, NULL or NA stands for no id. Elsewhere it may be one."""
+        cell = f"c{field.at}"
+        if field.role not in _ID_ROLES or self.table.types[field.at] != "VARCHAR":
+            return field
+        is_integer = f"coalesce({cell}_bigint::varchar = {cell} or {cells.survives_as_integer(field.value)}, false)"
+        if raw.has(self.con, rows, f"if({is_integer}, false, not {cells.is_missing(cell)})"):
+            return field
+        value = f"if({cell}_bigint is null and {cells.is_missing(cell)}, null, {field.value})"
+        if field.role not in roles.REQUIRED[self.kind]:
+            return replace(field, value=value, may_lack="true")
+        return replace(field, value=value) if raw.has(self.con, rows, is_integer) else field
+
+    def _check_rejects(self, rejects: str) -> None:
+        """Below a header in another order, rows that can be read would be read wrongly, so that is never skipped."""
+        [(rejected, first, reordered)] = self.con.execute(f"""
+            select
+                count(fault), min((line, fault, text)) filter (fault is not null),
+                min((line, fault, text)) filter (fault = '{headers.REORDERED}')
+            from {rejects}
+        """).fetchall()
+        if reordered or (rejected and not self.sources.skip_bad_rows):
+            line, fault, text = reordered or first
+            others = f" and the {rejected - 1:,} more that cannot be read" * (rejected > 1)
+            advice = f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
+            if reordered:
+                advice = "Put the columns of the joined files in one order."
+            raise RecsysError(f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n{advice}")
 
     def _reading(self) -> dict[str, str]:
         options = {
@@ -148,23 +171,14 @@ class Stager:
         cell = cells.trimmed(f"c{field.at}")
         complaint = literal('" ' + _COMPLAINTS.get(field.role, "is not an id: look for a stray quote"))
         rounded = literal('" is an id that a spreadsheet has rounded: export the column as text')
-        if field.role in _ID_ROLES:
+        if is_id := field.role in _ID_ROLES:
             complaint = f"if({cells.is_rounded(cell)}, {rounded}, {complaint})"
         return f"""case
-            when {self._is_header(field)} then 'the header is repeated'
             when {field.value} is not null or {field.may_lack} then null
             when {cell} is null then {literal(column + " is empty")}
+            when {is_id} and {cells.is_missing(cell)} then {literal(column + " has no id, only ")} || {cell}
             else {literal(f'in {column}, "')} || left({cell}, 80) || {complaint}
         end"""
-
-    def _is_header(self, field: _Field) -> str:
-        """Files joined end to end repeat their header, which would pass for a row with text ids."""
-        if field.role != "item" or not self.table.delimiter:
-            return "false"
-        tests = {at: f"c{at} = {literal(self.table.names[at])}" for at in self.positions.values()}
-        if 0 in tests:  # each file may begin with a byte order mark
-            tests[0] = f"({tests[0]} or prefix(c0, chr(65279)) and contains(c0, {literal(self.table.names[0])}))"
-        return " and ".join(tests.values())
 
     def _one_per_item(self, judged: str, values: dict[str, str]) -> str:
         """Mark the rows that repeat an item's first row, and fault those that contradict it."""
@@ -206,6 +220,8 @@ class Stager:
                 value = f"if(contains({cell}, chr(10)) and contains({cell}, {literal(delimiter)}), null, {value})"
         elif role in ("rating", "quantity"):
             value = cells.number(cell, type_, self.sources.decimal, self.table.delimiter)
+            if role == "quantity":
+                value = f"coalesce({value}, try_cast({cells.trimmed(cell)} as boolean)::double)"
             rated = f"select 1 from {rows} where not {may_lack} limit 1"
             if role == "rating" and self.con.execute(rated).fetchall():
                 may_lack = "false"  # stars on some rows only would be averaged with nothing

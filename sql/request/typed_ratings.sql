@@ -5,7 +5,7 @@ with entries as (
         row_number() over () as entry,
         title,
         item_id,
-        rating::double as rating,
+        coalesce(rating::double, {{ 'null' if fact('has_stars') else 'try_cast(quantity as double)' }}) as rating,
         rated_at::timestamp as rated_at,
         trim(regexp_replace(title, {{ year_at_end() }}, '')) as name
     from (
@@ -15,6 +15,7 @@ with entries as (
             null::varchar as title,
             null::varchar as item_id,
             null::double as rating,
+            null::varchar as quantity,
             null::timestamp as rated_at
         where false
     )

@@ -49,6 +49,14 @@ having count(*) > 0
 
 union all
 
+select format(
+    'One {{ kind }} has the id "{}", with {:,} ratings. If that means none, leave those rows out.', {{ kind }}_id, n_ratings
+) as notice
+from {{ ref(kind ~ '_stats') }}
+where {{ kind }}_id in ('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN', 'nan', 'None')
+
+union all
+
 {% endfor %}
 select 'The catalogue has no titles, so items go by their ids. To name them, use --map title=COLUMN.' as notice
 from recsys_raw.items
