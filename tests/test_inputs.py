@@ -162,9 +162,10 @@ def test_spaces_and_bars_part_items_only_where_they_clearly_do(db, text, items):
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize("padding", [0, 100])
-def test_the_headers_of_joined_baskets_are_no_baskets(db, mark, padding):
+@pytest.mark.parametrize("second", ["Item 1,Item 2,Item 3", "ITEM 1,ITEM 2", "item1,item2"])
+def test_the_headers_of_joined_baskets_are_no_baskets(db, mark, padding, second):
     first = f"{mark}Item 1,Item 2\ntea,milk\n" + "tea\n" * padding
-    db.load(f"{first}{mark}Item 1,Item 2,Item 3\ntea,jam,egg\n", baskets=True)
+    db.load(f"{first}{mark}{second}\ntea,jam,egg\n", baskets=True)
     assert db.column("ratings", "item_id") == ["tea", "milk", *["tea"] * padding, "tea", "jam", "egg"]
 
 
@@ -551,7 +552,9 @@ def test_the_second_header_of_files_joined_end_to_end_is_no_purchase(db, header)
         db.load(f"{header}\n1,2\n{header}\n3,4\n")
 
 
-@pytest.mark.parametrize("second", ["customer_id,sku,qty", "CustomerId,Sku,QTY", '"Customer-ID", SKU ,Qty'])
+@pytest.mark.parametrize(
+    "second", ["customer_id,sku,qty", "user_id,item_id,Menge", "CustomerId,Sku,QTY", '"Customer-ID", SKU ,Qty']
+)
 @pytest.mark.parametrize("row", ["1,2,1", "ann,tea,1"])
 def test_a_second_header_in_another_spelling_is_no_purchase(db, second, row):
     db.load(f"Customer ID,SKU,Qty\n{row}\n{second}\n{row}\n", skip_bad_rows=True)
@@ -560,11 +563,31 @@ def test_a_second_header_in_another_spelling_is_no_purchase(db, second, row):
 
 
 @pytest.mark.parametrize(
-    "text", ["user,item\nann,tea\nitem,user\ntea,bo\n", "user,item,qty,price\n1,2,3,4\nUser,Price,Qty,Item\n1,4,3,2\n"]
+    ("kind", "first", "second"),
+    [
+        ("ratings", "user,item", "item,user"),
+        ("ratings", "user,item", "product_id,customer_id"),
+        ("ratings", "user,item,qty,price", "User,Price,Qty,Item"),
+        ("ratings", "customer_id,product_id,quantity", "product_id,customer_id,qty"),
+        ("items", "product_id,name,category", "product_id,category,title"),
+    ],
 )
-def test_a_second_header_in_another_order_stops_even_a_lenient_load(db, text):
+def test_a_second_header_in_another_order_stops_even_a_lenient_load(db, kind, first, second):
+    row = ",".join("1" for _ in first.split(","))
     with refused("line 3", "in another order"):
-        db.load(text, skip_bad_rows=True)
+        db.load(**{kind: f"{first}\n{row}\n{second}\n{row}\n"}, skip_bad_rows=True)
+
+
+@pytest.mark.parametrize(("kind", "header"), [("ratings", "user,item"), ("items", "item,name"), ("items", "item,hue")])
+@pytest.mark.parametrize("further", ["quantity", "year", "note"])
+def test_the_first_of_joined_files_is_not_taken_for_lines_above_a_wider_header(db, kind, header, further):
+    with refused("line 3", "expected 2 cells, found 3"):
+        db.load(**{kind: f"{header}\n1,10\n{header},{further}\n3,11,1\n"})
+
+
+def test_a_reports_filters_above_the_header_are_no_header(db):
+    db.load("Customer,all\nProduct,all\n" + RATINGS, "Product,all\nYear,2024\n" + MOVIES)
+    assert (db.rated, db.listed) == (RATED, LISTED)
 
 
 def test_ids_that_resemble_the_header_are_kept(db):
@@ -582,13 +605,20 @@ def test_the_byte_order_marks_of_joined_files_are_no_part_of_an_id(db, user, las
     assert db.column("ratings", "user_id") == [1, 2, 1]
 
 
-@pytest.mark.parametrize("gap", ["NULL", "NA", r"\N", "nan"])
+@pytest.mark.parametrize("gap", ["NULL", "NA", r"\N", "nan", "#N/A", "<NA>"])
 def test_among_integers_a_word_for_nothing_is_no_id(db, gap):
     rows = f"order_id,user,item\n{gap},1,10\n7,2,11\n"
     for text in (rows, f"{rows}8,{gap},12\n9,3,{gap}\n"):
         db.load(text, skip_bad_rows=True)
         assert db.rows("ratings", "basket_id, user_id, item_id") == [(None, 1, 10), (7, 2, 11)]
     assert db.column("rejects", "reason") == [f'column "{name}" has no id, only {gap}' for name in ("user", "item")]
+
+
+def test_rejected_rows_and_earlier_loads_have_their_say_on_whether_ids_are_integers(db):
+    db.load("user,item\n1,10\nNULL,10\nuser,item\nTotal,\n", skip_bad_rows=True)
+    assert db.column("ratings", "user_id") == [1]
+    with refused("has no id, only NULL"):
+        db.add("user,item\nNULL,10\n")
 
 
 @pytest.mark.parametrize("users", [["NA", "ann"], ["1", "NA", "ann"], ["ann", "NA"], ["NA", "007"], ["NA"]])

@@ -118,7 +118,7 @@ def test_a_newcomers_0_is_not_taken_for_a_like(run):
     build(ORDERS)
     assert '"tea" would count as a like' in run("recommend", "--rate", "tea=0").stderr
     assert "jam" in run("recommend", "--rate", "tea=1").stdout
-    for quantity in (0, -1):
+    for quantity in (0, -1, "false"):
         assert (
             "would count as a like"
             in run("query", f"from recommend_for([{{title: 'tea', quantity: {quantity}}}])").stderr

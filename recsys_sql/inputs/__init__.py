@@ -71,7 +71,8 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
             raise RecsysError(f"{sources.source} holds no ratings to add.")
         before = raw.types(con, "recsys_raw.ratings")
         followed = habits.followed(con, sources, tables["ratings"])
-        staged = Stager(con, "ratings", tables["ratings"], followed, "temp.arrivals").run()
+        integers = [column for column, type_ in before.items() if type_ == "BIGINT"]
+        staged = Stager(con, "ratings", tables["ratings"], followed, "temp.arrivals", integers=integers).run()
         _keep_integers(con, before)
         if sources.baskets:
             _number_on(con, "temp.arrivals", _EVERYTHING)

@@ -31,7 +31,7 @@ def table(file: TextFile, scratch: Path) -> Table:
         for number, cells, text in split(dropwhile(lambda line: line[0] <= above, file.lines()), delimiter):
             if cells is None:
                 yield number, None, text
-            elif not word or _counted(cells) != word:  # files joined end to end repeat the header
+            elif not word or not _repeats(cells, word):
                 yield from ((number, [str(number), item], item) for item in cells if item.strip())
 
     def quick() -> Iterator[str]:
@@ -55,8 +55,13 @@ def _delimiter(text: str) -> str:
 def _header_word(head: list[Row]) -> str:
     """The "Item " of Item 1, Item 2, Item 3 and so on, above baskets whose items are not named like that."""
     word = _counted(head[0][1])
-    below = [cell.strip() for _, cells, _ in head[1:] if _counted(cells) != word for cell in cells or ()]
+    below = [cell.strip() for _, cells, _ in head[1:] if not _repeats(cells, word) for cell in cells or ()]
     return word if below and not any(cell.startswith(word) for cell in below) else ""
+
+
+def _repeats(cells: list[str] | None, word: str) -> bool:
+    """Files joined end to end repeat the header, though perhaps not to the letter."""
+    return bool(own := _counted(cells)) and roles.is_among(own, [word])
 
 
 def _counted(cells: list[str] | None) -> str:
@@ -71,6 +76,7 @@ def _unquoted(path: Path, delimiter: str, above: int, header_word: str) -> str:
     lines = read_lines(path)
     plain = """if(contains(c0, '"') or contains(c0, chr(65279)), error('untidy line'), c0)"""
     cells = f"select row_number() over () as line, unnest(string_split({plain}, '{delimiter}')) as c1 from {lines}"
-    header = f"line > {above} and trim(c1) = {literal(f'{header_word}1')}" if header_word else "false"
+    opening = literal(f"{header_word.strip(' _-#')}%1")
+    header = f"line > {above} and trim(c1) ilike {opening}" if header_word else "false"
     wanted = f"if({header}, error('header'), line > {above} and trim(c1) <> '')"
     return f"(select line::varchar as c0, c1 from ({cells}) where {wanted})"

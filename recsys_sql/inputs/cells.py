@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from recsys_sql.errors import RecsysError
+from recsys_sql.quoting import literal
 
 ROUNDED = r"^\d([.,]\d{1,5})?E\+\d\d$"  # a long number as a spreadsheet saves it: 4.00638E+12
+MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", r"\n"]
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
-_MISSING = r"('', 'na', 'n/a', 'nan', 'nat', 'null', 'none', '\n')"
 
 
 def is_integer(type_: str) -> bool:
@@ -39,8 +40,8 @@ def trimmed(cell: str) -> str:
 
 
 def is_missing(cell: str) -> str:
-    """Whether the cell is empty, or says so as R, pandas and databases do."""
-    return f"coalesce(lower(trim({cell}::varchar)) in {_MISSING}, true)"
+    """Whether the cell is empty, or says so as R, pandas, spreadsheets and databases do."""
+    return f"coalesce(lower(trim({cell}::varchar)) in ({', '.join(map(literal, MISSING))}), true)"
 
 
 def survives_as_integer(text: str) -> str:

@@ -53,12 +53,22 @@ def find_header(head: list[Line], kind: str, mapping: Mapping[str, str]) -> tupl
     delimiter, number, names = max(
         candidates, key=lambda row: (len(roles.match(kind, row[2], mapping)), len(row[2]), -row[1])
     )
+    above = [row for row in candidates if row[0] == delimiter and row[1] < number]
+    firsts = (row for row in above[:-1] if _heads_rows(row[2], names, kind, mapping))
+    delimiter, number, names = next(firsts, (delimiter, number, names))
     numbered = [f"column{at}" for at in range(1, len(names) + 1)]
     if len(roles.match(kind, numbered, mapping)) > len(roles.match(kind, names, mapping)):
         return delimiter, 0, numbered
     while len(names) > 1 and not names[-1]:
         names.pop()
     return delimiter, number, names
+
+
+def _heads_rows(names: list[str], later: list[str], kind: str, mapping: Mapping[str, str]) -> bool:
+    """Whether a row is the first header of joined files, which a `later` one with more columns must not outrank."""
+    found = roles.match(kind, names, mapping)
+    recurs = sum(roles.is_among(name, later) for name in names if name) > 1
+    return found.keys() >= set(roles.REQUIRED[kind]) and (len(set(found.values())) > 1 or recurs)
 
 
 def flagged_items(file: TextFile, genre_file: TextFile, scratch: Path) -> Table:

@@ -32,6 +32,7 @@ REQUIRED = {"ratings": ("user", "item"), "items": ("item",), "tags": ("item", "t
 
 _USERS = "user customer household member visitor client reviewer shopper account"
 _ITEMS = "item movie product book film track song artist game anime article business"
+NOUNS = f"{_USERS} {_ITEMS}".split()
 
 
 def _ids(nouns: str, *forms: str) -> str:
@@ -46,7 +47,7 @@ USUAL_NAMES = {
     "review_score score overall",
     "quantity": "quantity qty plays play_count listen_count count clicks click_count views view_count "
     "purchases units weight quantity_ordered qty_ordered quantity_purchased order_quantity lineitem_quantity "
-    "net_quantity listens clicked is_clicked is_click click",
+    "net_quantity listens clicked is_clicked is_click",
     "time": "timestamp rated_at tagged_at time datetime date ts unix_timestamp unix_review_time "
     "event_time event_timestamp transaction_timestamp transaction_time transaction_date order_date "
     "purchase_date invoice_date review_date rating_date created_at purchased_at",

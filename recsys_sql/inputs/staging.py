@@ -1,6 +1,7 @@
 """One input into one typed table: in a single pass if it is clean, else row by row with reasons."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,7 +16,7 @@ from recsys_sql.quoting import identifier, literal
 _ID_ROLES = ("user", "item", "basket")
 _COMPLAINTS = {
     "rating": "is not a number, or not clearly one (see --decimal)",
-    "quantity": "is not a number, or not clearly one (see --decimal)",
+    "quantity": "is not a number, or not clearly one (see --decimal, or --map quantity= if it is no quantity)",
     "time": "is not a time in a known spelling (see --date-format)",
     "year": "is not a year",
 }
@@ -42,13 +43,23 @@ class _Field:
 
 
 class Stager:
-    """Reads `table`, an input of some kind, into the new table `target`. A `lean` one cannot be added to."""
+    """Reads `table`, an input of some kind, into the new table `target`.
+
+    A `lean` one cannot be added to. `integers` names the columns that have held only those so far.
+    """
 
     def __init__(
-        self, con: duckdb.DuckDBPyConnection, kind: str, table: Table, sources: Sources, target: str, lean: bool = False
+        self,
+        con: duckdb.DuckDBPyConnection,
+        kind: str,
+        table: Table,
+        sources: Sources,
+        target: str,
+        lean: bool = False,
+        integers: Collection[str] = (),
     ):
         self.con, self.kind, self.table, self.sources = con, kind, table, sources
-        self.target, self.lean = target, lean
+        self.target, self.lean, self.integers = target, lean, integers
         self.positions = roles.assign(kind, table.name, table.names, sources.columns)
         self.date_format = sources.date_format
         self.extras = extras.select(table, self.positions.values(), raw.COLUMNS[kind])
@@ -93,8 +104,8 @@ class Stager:
         cell, type_ = f"c{field.at}", self.table.types[field.at]
         lacking = f"if({field.may_lack}, null, error('unreadable row'))"
         if field.role not in integer_roles:
-            header = headers.fault(self.table, self.positions) if field.role == "item" else "null"
-            return f"if({header} is null, coalesce({field.value}, {lacking}), error('header'))"
+            is_header = headers.is_repeated(self.table, self.positions) if field.role == "item" else "false"
+            return f"if({is_header}, error('header'), coalesce({field.value}, {lacking}))"
         if cells.is_integer(type_):
             return f"coalesce({cell}, {lacking})::bigint"
         tidied = cells.tidied_id(cell, type_)
@@ -112,10 +123,9 @@ class Stager:
             fields = self._fields(rows)
         except times.AmbiguousTimeError as error:
             raise self._ambiguous(rows, *error.args) from error
-        fields = [self._with_gaps(field, rows) for field in fields]
+        fields = [self._with_gaps(field, rows, self._faults(fields)) for field in fields]
         values = {field.role: field.value for field in fields}
-        faults = ", ".join([headers.fault(self.table, self.positions), *map(self._fault, fields)])
-        judged = f"(select *, coalesce(flaw, {faults}) as fault, false as repeats from {rows})"
+        judged = f"(select *, {self._faults(fields)} as fault, false as repeats from {rows})"
         if self.kind == "items":
             judged = self._one_per_item(judged, values)
         rejects = f"temp.recsys_{self.kind}_rejects"
@@ -125,34 +135,38 @@ class Stager:
         loaded = self._create(values, f"{judged} where fault is null and not repeats")
         return Staged(loaded + set_aside, loaded, self._reading(), rejects)
 
-    def _with_gaps(self, field: _Field, rows: str) -> _Field:
+    def _with_gaps(self, field: _Field, rows: str, fault: str) -> _Field:
         """Among integers, NULL or NA stands for no id. Elsewhere it may be one."""
         cell = f"c{field.at}"
         if field.role not in _ID_ROLES or self.table.types[field.at] != "VARCHAR":
             return field
         is_integer = f"coalesce({cell}_bigint::varchar = {cell} or {cells.survives_as_integer(field.value)}, false)"
-        if raw.has(self.con, rows, f"if({is_integer}, false, not {cells.is_missing(cell)})"):
+        if raw.has(self.con, rows, f"if({is_integer}, false, not {cells.is_missing(cell)} and {fault} is null)"):
             return field
         value = f"if({cell}_bigint is null and {cells.is_missing(cell)}, null, {field.value})"
         if field.role not in roles.REQUIRED[self.kind]:
-            return replace(field, value=value, may_lack="true")
-        return replace(field, value=value) if raw.has(self.con, rows, is_integer) else field
+            return replace(field, value=value, may_lack=cells.is_missing(cell))
+        is_among_integers = roles.ROLES[self.kind][field.role] in self.integers or raw.has(self.con, rows, is_integer)
+        return replace(field, value=value) if is_among_integers else field
 
     def _check_rejects(self, rejects: str) -> None:
         """Below a header in another order, rows that can be read would be read wrongly, so that is never skipped."""
-        [(rejected, first, reordered)] = self.con.execute(f"""
-            select
-                count(fault), min((line, fault, text)) filter (fault is not null),
-                min((line, fault, text)) filter (fault = '{headers.REORDERED}')
-            from {rejects}
-        """).fetchall()
-        if reordered or (rejected and not self.sources.skip_bad_rows):
-            line, fault, text = reordered or first
+        repeated = f"select min(line), text from {rejects} where fault = '{headers.REPEATED}' group by text order by 1"
+        for line, text in self.con.execute(repeated).fetchall():
+            if headers.is_reordered(text, self.table, self.kind, self.positions, self.sources.columns):
+                raise RecsysError(
+                    f"{self.table.place(line)}: {headers.REPEATED} with its columns in another order.\n"
+                    f"    {text[:200]!r}\nPut the columns of the joined files in one order."
+                )
+        faulty = f"select count(*), min((line, fault, text)) from {rejects} where fault is not null"
+        [(rejected, first)] = self.con.execute(faulty).fetchall()
+        if rejected and not self.sources.skip_bad_rows:
+            line, fault, text = first
             others = f" and the {rejected - 1:,} more that cannot be read" * (rejected > 1)
-            advice = f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
-            if reordered:
-                advice = "Put the columns of the joined files in one order."
-            raise RecsysError(f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n{advice}")
+            raise RecsysError(
+                f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n"
+                f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
+            )
 
     def _reading(self) -> dict[str, str]:
         options = {
@@ -164,6 +178,11 @@ class Stager:
         unfilled = {key.removeprefix(f"{self.kind}."): "" for key, name in self.sources.columns.items() if not name}
         columns = {role: self.table.names[at] for role, at in self.positions.items()}
         return unfilled | columns | {name: given for name, given in options.items() if given}
+
+    def _faults(self, fields: list[_Field]) -> str:
+        """SQL for the first thing that is wrong with a row."""
+        header = f"if({headers.is_repeated(self.table, self.positions)}, '{headers.REPEATED}', null)"
+        return f"coalesce(flaw, {header}, {', '.join(map(self._fault, fields))})"
 
     def _fault(self, field: _Field) -> str:
         """SQL for what is wrong with the field, if anything."""

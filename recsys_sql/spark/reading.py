@@ -12,11 +12,10 @@ from pyspark.sql import functions as f
 
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources, files, layouts, raw, roles
-from recsys_sql.inputs.cells import ROUNDED
+from recsys_sql.inputs.cells import MISSING, ROUNDED
 
 log = logging.getLogger(__name__)
 
-_MISSING = ["", "na", "n/a", "nan", "nat", "null", "none", r"\n"]
 _FAULT, _TORN = "_fault", "_torn_row"
 _UNDECODED = "\ufffd"
 _UNAVAILABLE = {
@@ -128,7 +127,7 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
             fault = f.coalesce(
                 f.concat(f.lit(f'{place} holds "'), cell, f.lit(f'"{needs}')), f.lit(f"{place} is empty")
             )
-            faults.append(f.when(value.isNull() & (f.lit(is_needed) | ~f.lower(cell).isin(_MISSING)), fault))
+            faults.append(f.when(value.isNull() & (f.lit(is_needed) | ~f.lower(cell).isin(MISSING)), fault))
     if kind == "items":
         others = (at for at, name in enumerate(names) if at not in positions.values())
         columns |= {names[at]: cells[at] for at in others if names[at].lower() not in columns}

@@ -5,7 +5,11 @@ with entries as (
         row_number() over () as entry,
         title,
         item_id,
-        coalesce(rating::double, {{ 'null' if fact('has_stars') else 'try_cast(quantity as double)' }}) as rating,
+        {%- if fact('has_stars') %}
+        rating::double as rating,
+        {%- else %}
+        coalesce(rating::double, try_cast(quantity as double), try_cast(quantity as boolean)::double) as rating,
+        {%- endif %}
         rated_at::timestamp as rated_at,
         trim(regexp_replace(title, {{ year_at_end() }}, '')) as name
     from (

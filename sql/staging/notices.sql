@@ -53,7 +53,7 @@ select format(
     'One {{ kind }} has the id "{}", with {:,} ratings. If that means none, leave those rows out.', {{ kind }}_id, n_ratings
 ) as notice
 from {{ ref(kind ~ '_stats') }}
-where {{ kind }}_id in ('NULL', 'null', '\N', 'NA', 'N/A', '#N/A', 'NaN', 'nan', 'None')
+where trim(lower({{ kind }}_id), '#<>()') in ('null', '\n', 'na', 'n/a', 'nan', 'none')
 
 union all
 
