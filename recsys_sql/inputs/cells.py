@@ -44,6 +44,11 @@ def is_missing(cell: str) -> str:
     return f"coalesce(lower(trim({cell}::varchar)) in ({', '.join(map(literal, MISSING))}), true)"
 
 
+def says_missing(cell: str) -> str:
+    """Whether the cell is such a word. Numbers are ruled out first, which is quicker."""
+    return f"if({cell}_bigint is null and {cell} <> '', {is_missing(cell)}, false)"
+
+
 def survives_as_integer(text: str) -> str:
     """Whether a BIGINT would give this very text back, which '007', '+7', '1e3' and '1.0' would not."""
     return f"try_cast({text} as bigint)::varchar = {text}"

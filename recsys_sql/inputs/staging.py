@@ -123,7 +123,9 @@ class Stager:
             fields = self._fields(rows)
         except times.AmbiguousTimeError as error:
             raise self._ambiguous(rows, *error.args) from error
-        fields = [self._with_gaps(field, rows, self._faults(fields)) for field in fields]
+        ids = [f for f in fields if f.role in _ID_ROLES and self.table.types[f.at] == "VARCHAR"]
+        if ids and raw.has(self.con, rows, " or ".join(cells.says_missing(f"c{field.at}") for field in ids)):
+            fields = [self._with_gaps(f, rows, self._faults(fields)) if f in ids else f for f in fields]
         values = {field.role: field.value for field in fields}
         judged = f"(select *, {self._faults(fields)} as fault, false as repeats from {rows})"
         if self.kind == "items":
@@ -138,12 +140,10 @@ class Stager:
     def _with_gaps(self, field: _Field, rows: str, fault: str) -> _Field:
         """Among integers, NULL or NA stands for no id. Elsewhere it may be one."""
         cell = f"c{field.at}"
-        if field.role not in _ID_ROLES or self.table.types[field.at] != "VARCHAR":
-            return field
         is_integer = f"coalesce({cell}_bigint::varchar = {cell} or {cells.survives_as_integer(field.value)}, false)"
         if raw.has(self.con, rows, f"if({is_integer}, false, not {cells.is_missing(cell)} and {fault} is null)"):
             return field
-        value = f"if({cell}_bigint is null and {cells.is_missing(cell)}, null, {field.value})"
+        value = f"if({cells.says_missing(cell)}, null, {field.value})"
         if field.role not in roles.REQUIRED[self.kind]:
             return replace(field, value=value, may_lack=cells.is_missing(cell))
         is_among_integers = roles.ROLES[self.kind][field.role] in self.integers or raw.has(self.con, rows, is_integer)
