@@ -586,7 +586,7 @@ def test_the_first_of_joined_files_is_not_taken_for_lines_above_a_wider_header(d
 
 
 def test_a_reports_filters_above_the_header_are_no_header(db):
-    db.load("Customer,all\nProduct,all\n" + RATINGS, "Product,all\nYear,2024\n" + MOVIES)
+    db.load("Customer,all,Product,all\nShop,all,Year,2024\n" + RATINGS, "Product,all\nYear,2024\n" + MOVIES)
     assert (db.rated, db.listed) == (RATED, LISTED)
 
 

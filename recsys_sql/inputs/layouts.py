@@ -65,10 +65,13 @@ def find_header(head: list[Line], kind: str, mapping: Mapping[str, str]) -> tupl
 
 
 def _heads_rows(names: list[str], later: list[str], kind: str, mapping: Mapping[str, str]) -> bool:
-    """Whether a row is the first header of joined files, which a `later` one with more columns must not outrank."""
-    found = roles.match(kind, names, mapping)
-    recurs = sum(roles.is_among(name, later) for name in names if name) > 1
-    return found.keys() >= set(roles.REQUIRED[kind]) and (len(set(found.values())) > 1 or recurs)
+    """Whether a row is the first header of joined files, which a `later` one with more columns must not outrank.
+
+    Of a report's filters, such as Customer,All,Product,All, only half are names.
+    """
+    found, filled = roles.match(kind, names, mapping), [at for at, name in enumerate(names) if name]
+    known = sum(at in found.values() or roles.is_among(names[at], later) for at in filled)
+    return found.keys() >= set(roles.REQUIRED[kind]) and known > max(1, len(filled) / 2)
 
 
 def flagged_items(file: TextFile, genre_file: TextFile, scratch: Path) -> Table:
