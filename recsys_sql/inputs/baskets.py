@@ -8,7 +8,7 @@ from pathlib import Path
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import roles
 from recsys_sql.inputs.layouts import head_of
-from recsys_sql.inputs.lines import Row, TextFile, split
+from recsys_sql.inputs.lines import BYTE_ORDER_MARK, Row, TextFile, split
 from recsys_sql.inputs.table import Table, from_text, read_lines, spooled
 from recsys_sql.quoting import literal
 
@@ -68,13 +68,14 @@ def _counted(cells: list[str] | None) -> str:
     """The word that the cells number from 1 on, if they do. Two cells show that only with a usual name for items."""
     names = [cell.strip() for cell in cells or [""]]
     word = names[0].removesuffix("1")
-    fewest = 2 if roles.match("items", [word], {}).get("item") == 0 else 3
-    return word if len(names) >= fewest and names == [f"{word}{at}" for at in range(1, len(names) + 1)] else ""
+    if len(names) < 2 or names != [f"{word}{at}" for at in range(1, len(names) + 1)]:
+        return ""
+    return word if len(names) > 2 or "item" in roles.match("items", [word], {}) else ""
 
 
 def _unquoted(path: Path, delimiter: str, above: int, header_word: str) -> str:
     lines = read_lines(path)
-    plain = """if(contains(c0, '"') or contains(c0, chr(65279)), error('untidy line'), c0)"""
+    plain = f"""if(contains(c0, '"') or contains(c0, '{BYTE_ORDER_MARK}'), error('untidy line'), c0)"""
     cells = f"select row_number() over () as line, unnest(string_split({plain}, '{delimiter}')) as c1 from {lines}"
     opening = literal(f"{header_word.strip(' _-#')}%1")
     header = f"line > {above} and trim(c1) ilike {opening}" if header_word else "false"

@@ -13,6 +13,7 @@ from pyspark.sql import functions as f
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources, files, layouts, raw, roles
 from recsys_sql.inputs.cells import MISSING, ROUNDED
+from recsys_sql.inputs.lines import BYTE_ORDER_MARK
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +79,7 @@ def _open(spark: SparkSession, kind: str, path: str, mapping: Mapping[str, str])
     if not name.endswith((".csv", ".tsv", ".txt")):
         raise RecsysError(f"On Spark, {path} must be .csv, .tsv, .txt or .parquet, or a folder of such files.")
     head = [line for (line,) in spark.read.text(unquote(min(parts))).head(layouts.HEADER_WITHIN_LINES)]
-    if not (filled := [line.lstrip("\ufeff") for line in head if line.strip()]):
+    if not (filled := [line.lstrip(BYTE_ORDER_MARK) for line in head if line.strip()]):
         raise RecsysError(f"{path} is empty.")
     if any(mark in filled[0] for mark in ("\0", _UNDECODED)):
         raise RecsysError(f"{path} is not in UTF-8, which Spark needs.")
