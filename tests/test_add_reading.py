@@ -213,6 +213,17 @@ def test_a_build_that_forgets_a_map_says_so_and_does_not_split_added_users(caplo
     build(rows, columns={"user": "Customer ID"})
 
 
+def test_roles_that_the_build_lacked_may_arrive_later():
+    first = "user,item,time,shop\n1,5,2024-01-01,north\n"
+    build(first)
+    added("item_id", saved("user,item,time,shop,order_id,quantity,review\n2,6,2024-01-02,south,A-1,3,Fine\n"))
+    for _ in ("added", "built again"):
+        with recsys_sql.connect() as file:
+            rows = file.con.execute("select basket_id, quantity, review, shop from ratings order by user_id").fetchall()
+        assert rows == [(None, None, None, "north"), ("A-1", 3, "Fine", "south")]
+        build(first)
+
+
 def test_added_baskets_stay_apart_from_those_of_a_longer_file():
     build("a,b\nc,d\n", baskets=True)
     added("item_id", saved("x,y\nz\n"), baskets=True)

@@ -20,6 +20,7 @@ RELEASES = {
     "0.5.0": "2b15f9a",
     "0.6.0": "132ccfc",
     "0.7.0": "7a914a0",
+    "0.8.0": "77efe42",
 }
 OLDEST, *BETWEEN, NEWEST = RELEASES
 CASES = [OLDEST, *(pytest.param(release, marks=pytest.mark.exhaustive) for release in BETWEEN), NEWEST]

@@ -27,14 +27,14 @@ _EVERYTHING = "(from recsys_raw.ratings union all from recsys_raw.added)"
 def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> None:
     """Replace the raw tables; with no ratings among the sources, only those given. Added ratings stay.
 
-    Ratings that are not kept take less memory, but cannot be appended to.
+    Only ratings that are kept can be appended to.
     """
     with opened(con, sources) as tables, ExitStack() as cleanup:
         con.execute("create schema if not exists recsys_raw")
         staged = {}
         for kind, table in tables.items():
             cleanup.callback(con.execute, f"drop table if exists recsys_raw.incoming_{kind}")
-            lean = kind == "ratings" and not is_kept
+            lean = kind == "ratings"
             staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}", lean).run()
         raw.create_missing(con)
         if "ratings" in tables and is_kept:

@@ -116,7 +116,14 @@ def settle_ids(con: duckdb.DuckDBPyConnection, also: Sequence[str] = ()) -> None
         settled = "VARCHAR" if any(texts) else "BIGINT"
         for name, type_ in holders.items():
             if type_ != settled:
-                con.execute(f"alter table {name} alter {column} type {settled}")
+                _retype(con, name, column, settled)
+
+
+def _retype(con: duckdb.DuckDBPyConnection, table: str, column: str, type_: str) -> None:
+    try:
+        con.execute(f"alter table {table} alter {column} type {type_}")
+    except duckdb.BinderException:  # a generated column cannot be altered
+        create(con, table, f"select * replace ({column}::{type_} as {column}) from {table}")
 
 
 def conform(con: duckdb.DuckDBPyConnection, table: str) -> None:
@@ -143,7 +150,7 @@ def conform(con: duckdb.DuckDBPyConnection, table: str) -> None:
 def create(con: duckdb.DuckDBPyConnection, table: str, query: str, absent: Sequence[str] = ()) -> int:
     """Create or replace a table, temporary if its name says so, and count its rows.
 
-    The `absent` columns are generated as NULL: in memory, stored ones take room like any value.
+    The `absent` columns are generated as NULL: stored ones take memory like any value, and as long to compress.
     """
     head = f"create or replace {'temp' * table.startswith('temp.')} table {table}"
     if not absent:
