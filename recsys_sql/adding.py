@@ -16,7 +16,9 @@ _BYTES_PER_UNMERGED_ADD = 25_000_000
 
 
 def add(path: Path, sources: Sources, limits: Limits) -> None:
+    storage.check_exists(path)
     with storage.rewrite(path, limits) as con:
+        storage.check_built(con, path)
         meta.claim(con, inputs.TABLES, was_built=True)
         columns_changed = inputs.append(con, sources)
         _check_arrivals(con)

@@ -95,11 +95,14 @@ def holds_sample(path: Path) -> bool:
 class Recommender(Questions[T]):
     """A built file."""
 
-    def __init__(self, path: Path, deliver: Callable[[Relation], T], limits: Limits, *, built: bool = True) -> None:
-        """A file that is not `built` answers only `query`."""
+    def __init__(
+        self, path: Path, deliver: Callable[[Relation], T], limits: Limits, *, built: bool = True, lazy: bool = False
+    ) -> None:
+        """A file that is not `built` answers only `query`. A `lazy` one is not opened before it is asked something."""
         self.path, self._deliver, self._limits = path.absolute(), deliver, limits
-        with plain_errors():
-            self.con = storage.read(path, limits, built=built)
+        if not lazy:
+            with plain_errors():
+                self.con = storage.read(path, limits, built=built)
 
     @cached_property
     def con(self) -> Connection:  # type: ignore[override]

@@ -26,17 +26,25 @@ _NO_LOG = "recovery_mode no_wal_writes"  # a draft is never recovered
 
 def read(path: Path, limits: Limits, *, built: bool = True) -> Connection:
     """A read-only connection to a file, which must be `built`, unlike one that holds only Spark's results."""
+    check_exists(path)
+    con = _attach(start(limits), path, "read_only")
+    (check_built if built else is_built)(con, path)
+    return con
+
+
+def check_exists(path: Path) -> None:
     if not path.exists():
         raise RecsysError(
             f"There is no database {path}. Make one with `recsys-sql build SOURCE`, or name one with --db."
         )
-    con = _attach(start(limits), path, "read_only")
-    if not is_built(con, path) and built:
+
+
+def check_built(con: Connection, path: Path) -> None:
+    if not is_built(con, path):
         has_tables = value(con, "select count(*) from duckdb_tables()")
         con.close()
         advice = "`recsys-sql query` reads the tables it has." if has_tables else ""
         raise RecsysError(f"{path} holds no recommender: `recsys-sql build SOURCE` makes one. {advice}".strip())
-    return con
 
 
 def in_memory(limits: Limits) -> Connection:

@@ -133,14 +133,14 @@ class Subject:
     open: Callable[[Callable[[Relation], Relation], Limits], Any]
 
 
-def opened(command: Command, *, built: bool = True) -> Command:
-    """Open the subject, and pass it as the first argument."""
+def opened(command: Command, **how: bool) -> Command:
+    """Open the subject, and pass it as the first argument. `how` is for a built file."""
 
     @database
     @wraps(command)
     def run(db: Path, memory_limit: str | None, threads: int | None, **arguments: Any) -> None:
         context = click.get_current_context()
-        subject = context.obj or Subject([db], partial(Recommender, db, built=built))
+        subject = context.obj or Subject([db], partial(Recommender, db, **how))
         if "form" in arguments:
             check_output(arguments["output"], [*subject.paths, *context.meta.get(_ID_FILES, [])])
         with subject.open(lambda result: result, Limits(memory_limit, threads)) as file:

@@ -1,5 +1,6 @@
 """Commands that make or change the file."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +96,7 @@ def demo(db: Path, **limits: Any) -> None:
 @click.option("--item", metavar="ID", help="An item's id, with --user.")
 @click.option("--rating", type=float, help="The rating of --item.")
 @options.reading
-@options.opened
+@partial(options.opened, lazy=True)
 def add(file: File, item: str | None, rating: float | None, rate: list[Any] | None, **arguments: Any) -> None:
     """Take new or changed ratings. Those users' lists follow at once, with no refit.
 
