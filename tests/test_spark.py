@@ -217,6 +217,8 @@ def test_load_ignores_the_work_of_a_killed_job(run):
         (HEADER + "1,2,good,5\n1,3,4,5\n", 'column "rating" holds "good"'),
         (HEADER + "1,2,4,5,6\n", "does not fit the header: 1,2,4,5,6"),
         (HEADER + "1,4.00638E+12,4,5\n", "a spreadsheet has rounded"),
+        (HEADER + "1,2,4,5\n\\N,2,4,5\n", "1 of the 2 rows .* the user has no id"),
+        ("user,item\n1,2\nCustomer ID,Product-ID\n", "the header is repeated"),
         (HEADER, "no readable rows"),
         ("a,b\n1,2\n", "--map user=COLUMN"),
         (HEADER + "1,2,4,31/01/2024\n", "needs times like 2024-01-31"),
@@ -234,10 +236,12 @@ def test_unreadable_ratings_are_explained(spark, text, complaint):
 def test_a_european_spreadsheets_csv_reads_as_a_plain_one(spark, tmp_path):
     from recsys_sql.spark import reading
 
-    Path("my ratings.csv").write_text("Customer ID;SKU;Stars;Date\r\n7;2;4,5;20240131\r\n;;;\r\n", "utf-8-sig")
+    lines = ["Customer ID;SKU;Stars;Date;Order ID", "7;NA;4,5;20240131;NULL", "7;A2;3;20240131;NULL", ";;;;"]
+    Path("my ratings.csv").write_text("\r\n".join(lines), "utf-8-sig")
     views = reading.load(spark, {"ratings": "my ratings.csv"}, Sources(), str(tmp_path / "work"))
-    [row] = views["recsys_raw_ratings"].selectExpr("user_id", "item_id", "rating", "string(rated_at)").collect()
-    assert tuple(row) == (7, 2, 4.5, "2024-01-31 00:00:00")
+    rows = views["recsys_raw_ratings"].selectExpr("user_id", "item_id", "rating", "string(rated_at)", "basket_id")
+    day = "2024-01-31 00:00:00"
+    assert list(map(tuple, rows.collect())) == [(7, "NA", 4.5, day, None), (7, "A2", 3, day, None)]
 
 
 @needs_extra

@@ -66,7 +66,7 @@ def test_one_error_lists_every_bad_entry_whatever_the_method(sample):
     for options in ({}, {"method": "popular", "include_rated": True}):
         with pytest.raises(RecsysError) as caught:
             sample.recommend(rate=entries, **options)
-        ambiguous, unknown, off_scale, twice, _ = str(caught.value).splitlines()
+        ambiguous, unknown, off_scale, twice = str(caught.value).splitlines()
         assert "Titanic (1997) [id 211], Titanic (1953) [id 212]" in ambiguous
         assert "2 Fast 2 Furious" in unknown
         assert "0.5 to 5" in off_scale

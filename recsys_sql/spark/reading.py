@@ -11,7 +11,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as f
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import Sources, files, layouts, raw, roles
+from recsys_sql.inputs import Sources, files, headers, layouts, raw, roles
 from recsys_sql.inputs.cells import MISSING, ROUNDED
 from recsys_sql.inputs.lines import BYTE_ORDER_MARK
 
@@ -54,7 +54,7 @@ def load(spark: SparkSession, paths: Mapping[str, str], sources: Sources, folder
     for kind, frame in opened.items():
         copy = f"{folder}/recsys_raw_{kind}"  # so that the text is parsed once
         _typed(frame, kind, paths[kind], sources.columns).write.parquet(copy)
-        tables[kind] = _sound(spark.read.parquet(copy), paths[kind], sources.skip_bad_rows)
+        tables[kind] = _sound(_with_gaps(spark.read.parquet(copy), kind), paths[kind], sources.skip_bad_rows)
     if tables["ratings"].isEmpty():
         raise RecsysError(f"{paths['ratings']} has no readable rows.")
     # A spreadsheet's day numbers for 1970 to 2099 would pass for seconds.
@@ -115,6 +115,8 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
     columns, faults = {}, []
     if _TORN in frame.columns:
         faults.append(f.concat(f.lit("a row does not fit the header: "), frame[_TORN]))
+        is_header = headers.is_header(names, positions, lambda at, whole: f"{_quoted(names[at])} rlike r'^{whole}$'")
+        faults.append(f.when(f.expr(is_header), headers.REPEATED))
     for role, column in roles.ROLES[kind].items():
         cell = cells[positions[role]] if role in positions else f.lit(None).cast("string")
         columns[column] = value = _value(cell, _type(kind, column))
@@ -138,8 +140,12 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
     return frame.where(f.coalesce(*cells).isNotNull()).select(*(value.alias(name) for name, value in columns.items()))
 
 
+def _quoted(name: str) -> str:
+    return f"`{name.replace('`', '``')}`"
+
+
 def _text(frame: DataFrame, name: str) -> Column:
-    cell, type_ = frame[f"`{name.replace('`', '``')}`"], dict(frame.dtypes)[name]
+    cell, type_ = frame[_quoted(name)], dict(frame.dtypes)[name]
     if type_.startswith("array"):
         cell = f.array_join(cell, "|")
     elif type_ in ("float", "double"):  # pandas makes floats of ids beside a gap
@@ -164,6 +170,26 @@ def _value(text: Column, type_: str) -> Column:
     )
 
 
+def _with_gaps(frame: DataFrame, kind: str) -> DataFrame:
+    """Among integers, NULL or NA stands for no id. Elsewhere it may be one."""
+    gaps = {name: f.lower(name).isin(MISSING) for name in raw.IDS if name in frame.columns}
+    are_integers = (f.bool_and(f.when(~gap, _survives(frame[name]))) for name, gap in gaps.items())
+    [verdicts] = frame.where(frame[_FAULT].isNull()).select(*are_integers).collect()
+    required = {roles.ROLES[kind][role]: role for role in roles.REQUIRED[kind]}
+    for (name, gap), verdict in zip(gaps.items(), verdicts, strict=True):  # None where there are only gaps
+        if name in required and verdict:
+            fault = f.when(gap, f.concat(f.lit(f"the {required[name]} has no id, only "), name))
+            frame = frame.withColumn(_FAULT, f.coalesce(_FAULT, fault))
+        elif name not in required and verdict is not False:
+            frame = frame.withColumn(name, f.when(~gap, f.col(name)))
+    return frame
+
+
+def _survives(text: Column) -> Column:
+    """Whether a BIGINT would give this very text back."""
+    return text.try_cast("bigint").cast("string").eqNullSafe(text)
+
+
 def _sound(frame: DataFrame, path: str, skip_bad_rows: bool) -> DataFrame:
     [(total, count, example)] = frame.select(f.count("*"), f.count(_FAULT), f.min(_FAULT)).collect()
     if count:
@@ -186,8 +212,7 @@ def _with_settled_ids(tables: dict[str, DataFrame]) -> dict[str, DataFrame]:
     texts = set()
     for frame in tables.values():
         ids = [name for name in raw.IDS if name in frame.columns]
-        survives = (frame[name].try_cast("bigint").cast("string").eqNullSafe(frame[name]) for name in ids)
-        [verdicts] = frame.select(*(f.bool_or(~column) for column in survives)).collect()
+        [verdicts] = frame.select(*(f.bool_or(~_survives(frame[name])) for name in ids)).collect()
         texts |= {name for name, is_text in zip(ids, verdicts, strict=True) if is_text}
     return {
         kind: frame.withColumns(

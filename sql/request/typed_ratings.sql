@@ -88,7 +88,7 @@ checked as (
                         '{} matches {} items: {}. Add the year, or use the id.',
                         shown, n_matches, array_to_string(labels, ', ')
                     )
-                when count(*) over (partition by item_id) > 1
+                when row_number() over (partition by item_id order by entry) > 1
                     then shown || ' names an item that is given more than once. Keep one.'
                 {%- if not fact('has_stars') %}
                 when rating <= 0 then shown || ' would count as a like, as this data has no stars. Leave it out.'
