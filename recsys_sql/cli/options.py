@@ -133,14 +133,14 @@ class Subject:
     open: Callable[[Callable[[Relation], Relation], Limits], Any]
 
 
-def opened(command: Command, **how: bool) -> Command:
-    """Open the subject, and pass it as the first argument. `how` is for a built file."""
+def opened(command: Command, *, built: bool = True, lazy: bool = False) -> Command:
+    """Open the subject, and pass it as the first argument."""
 
     @database
     @wraps(command)
     def run(db: Path, memory_limit: str | None, threads: int | None, **arguments: Any) -> None:
         context = click.get_current_context()
-        subject = context.obj or Subject([db], partial(Recommender, db, **how))
+        subject = context.obj or Subject([db], partial(Recommender, db, built=built, lazy=lazy))
         if "form" in arguments:
             check_output(arguments["output"], [*subject.paths, *context.meta.get(_ID_FILES, [])])
         with subject.open(lambda result: result, Limits(memory_limit, threads)) as file:

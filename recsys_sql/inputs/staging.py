@@ -45,7 +45,7 @@ class _Field:
 class Stager:
     """Reads `table`, an input of some kind, into the new table `target`.
 
-    A `lean` one stores only the roles that the input has. `integers` names the columns that have held only those so far.
+    A `lean` one stores only the input's roles. `integers` names the columns that have held only those so far.
     """
 
     def __init__(
