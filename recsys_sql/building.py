@@ -93,6 +93,8 @@ def build(path: Path, sources: Sources | None, plan: Plan, limits: Limits) -> No
             log.info("Loading")
             inputs.load(con, sources)  # before the old models go, since a source may be a query over them
             inputs.describe(con)
+        else:
+            inputs.settle_ids(con)  # the only text ids may have been deleted from the added rows
         if was_built:
             meta.drop_models(con)
         builder = _run_models(con, plan)

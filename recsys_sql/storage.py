@@ -54,16 +54,16 @@ def in_memory(limits: Limits) -> Connection:
 
 def is_built(con: Connection, path: Path) -> bool:
     try:
-        version = value(con, "select format_version from recsys_meta.build")
+        version = value(con, "select max(format_version) from recsys_meta.build")
     except (duckdb.CatalogException, duckdb.BinderException):  # no such table, or the analyst's own
         return False
-    if version > FORMAT_VERSION:
+    if (version or 0) > FORMAT_VERSION:
         con.close()
         raise RecsysError(
             f"{path} has format version {version}, and this recsys-sql reads up to {FORMAT_VERSION}. "
             "Upgrade recsys-sql to use it."
         )
-    return True
+    return version is not None
 
 
 @contextmanager

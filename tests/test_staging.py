@@ -218,3 +218,22 @@ def test_many_ratings_of_zero_get_a_notice(run, zeros, is_told):
     ratings = [0] * zeros + [6, 7, 8, 9, 10] * 3
     pd.DataFrame({"user": range(len(ratings)), "item": 1, "rating": ratings}).to_csv("books.csv", index=False)
     assert (f"{zeros} ratings are 0" in run("build", "books.csv", "--select", "popular").stderr) == is_told
+
+
+def test_further_columns_may_have_any_name_that_the_models_use(sample):
+    names = sample.query("select distinct lower(column_name) as name from duckdb_columns() where not internal").name
+    ratings, items = (pd.read_csv(SAMPLE / f"{name}.csv") for name in ("ratings", "movies"))
+    unmapped = dict.fromkeys(["quantity", "basket", "review", "year", "description"], "")
+    columns = {"user": "userId", "item": "movieId", "time": "timestamp"} | unmapped
+
+    def lists(*more):
+        frames = (frame.join(pd.DataFrame("x", frame.index, sorted({*more} - {*frame}))) for frame in (ratings, items))
+        recsys_sql.build(**dict(zip(["ratings", "items"], frames, strict=True)), columns=columns, select=["hybrid"])
+        with recsys_sql.connect() as file:
+            return file.recommend(users=[42, 597], diversity=0.5), *map(file.query, ("from ratings", "from items"))
+
+    (plain, *_), (crowded, *tables) = lists(), lists(*names)
+    pd.testing.assert_frame_equal(crowded, plain)
+    for table, own in zip(tables, (ratings, items), strict=True):
+        for name in {*names} - {*own}:
+            assert (table.get(f"source_{name}", table.get(name)) == "x").all(), name

@@ -4,6 +4,7 @@ Call these outside a transaction: they recover from failed statements, which a t
 An input that cannot be read leaves the raw tables as they were.
 """
 
+import logging
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -13,12 +14,14 @@ from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import habits, raw, roles
 from recsys_sql.inputs.ids import read_ids
 from recsys_sql.inputs.opening import located, opened
-from recsys_sql.inputs.raw import describe
+from recsys_sql.inputs.raw import describe, settle_ids
 from recsys_sql.inputs.sources import Sources
 from recsys_sql.inputs.staging import Staged, Stager
 from recsys_sql.quoting import literal
 
-__all__ = ["TABLES", "Sources", "append", "describe", "load", "located", "read_ids"]
+__all__ = ["TABLES", "Sources", "append", "describe", "load", "located", "read_ids", "settle_ids"]
+
+log = logging.getLogger(__name__)
 
 TABLES = [f"recsys_raw.{name}" for name in (*raw.COLUMNS, *(f"incoming_{kind}" for kind in roles.ROLES))]
 _EVERYTHING = "(from recsys_raw.ratings union all from recsys_raw.added)"
@@ -119,10 +122,10 @@ def _keep_integers(con: DuckDBPyConnection, stored: dict[str, str]) -> None:
 
 def _keep_starless(con: DuckDBPyConnection) -> None:
     """One rating among purchases is a quantity, or the next build would take all the rest for unrated."""
-    con.execute("""
-        update temp.arrivals set quantity = coalesce(quantity, rating), rating = null
-        where not exists (from recsys_raw.ratings where rating is not null)
-    """)
+    has_rating = "rating is not null"
+    if raw.has(con, "temp.arrivals", has_rating) and not raw.has(con, "recsys_raw.ratings", has_rating):
+        log.warning("This data has no stars, so a rating counts as a quantity: even a low one is a like.")
+        con.execute("update temp.arrivals set quantity = coalesce(quantity, rating), rating = null")
 
 
 def _date_the_undated(con: DuckDBPyConnection) -> None:

@@ -21,9 +21,9 @@ _LOOKS = {
 }
 
 
-def select(table: Table, taken: Collection[int], standard: Iterable[str]) -> dict[str, str]:
+def select(table: Table, taken: Collection[int], kind: str) -> dict[str, str]:
     """The name and SQL of each extra column."""
-    used = {"rowid", *standard}
+    used = {*raw.COLUMNS[kind], *raw.DERIVED[kind]}
     extras = {}
     for at, (name, type_) in enumerate(zip(table.names, table.types, strict=True)):
         if at in taken or (_PANDAS_INDEX.fullmatch(name) and (name or at == 0)):

@@ -106,8 +106,14 @@ def _in_database(con: duckdb.DuckDBPyConnection, source: str) -> Table:
 
 
 def _frame(con: duckdb.DuckDBPyConnection, kind: str, frame: DataFrame, stack: ExitStack) -> Table:
-    view = f"recsys_{kind}_frame"
-    indexed = any(name is not None and name not in frame.columns for name in frame.index.names)
-    con.register(view, frame.reset_index() if indexed else frame)
+    import pandas as pd
+
+    view, frame = f"recsys_{kind}_frame", frame.to_frame() if isinstance(frame, pd.Series) else frame
+    if not isinstance(frame, pd.DataFrame):
+        raise RecsysError(f"{kind}= takes a file, a table, a query or a pandas DataFrame, not a {type(frame).__name__}.")
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    unknown = (pd.PeriodDtype, pd.IntervalDtype)  # to DuckDB
+    con.register(view, frame.astype({name: str for name, type_ in frame.dtypes.items() if isinstance(type_, unknown)}))
     stack.callback(con.unregister, view)
     return from_query(con, f"the {kind} DataFrame", f"from {view}")

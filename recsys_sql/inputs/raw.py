@@ -67,6 +67,12 @@ COLUMNS = {
         "loaded_at": Column("TIMESTAMP", "When, in UTC."),
     },
 }
+# The names that DuckDB and the staging models put beside those.
+DERIVED = {
+    "ratings": ("rowid", "line", "rating_year", "rating_month", "rating_day"),
+    "items": ("rowid", "primary_genre"),
+    "tags": ("rowid",),
+}
 _COMMENTS = {
     "ratings": "Ratings, purchases or clicks as read. One row per input row, in input order.",
     "added": "Ratings that came through add, in order of arrival. Every build keeps them.",

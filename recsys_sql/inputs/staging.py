@@ -62,7 +62,7 @@ class Stager:
         self.target, self.lean, self.integers = target, lean, integers
         self.positions = roles.assign(kind, table.name, table.names, sources.columns)
         self.date_format = sources.date_format
-        self.extras = extras.select(table, self.positions.values(), raw.COLUMNS[kind])
+        self.extras = extras.select(table, self.positions.values(), kind)
 
     def run(self) -> Staged:
         """Create the target, or raise an error that names the first unreadable row."""

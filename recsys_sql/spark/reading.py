@@ -133,7 +133,7 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
             faults.append(f.when(value.isNull() & (f.lit(is_needed) | ~f.lower(cell).isin(MISSING)), fault))
     if kind == "items":
         others = (at for at, name in enumerate(names) if at not in positions.values())
-        columns |= {names[at]: cells[at] for at in others if names[at].lower() not in columns}
+        columns |= {names[at]: cells[at] for at in others if names[at].lower() not in {*columns, *raw.DERIVED[kind]}}
     if kind == "ratings":
         columns["rowid"] = f.monotonically_increasing_id()
     columns[_FAULT] = f.coalesce(*faults)

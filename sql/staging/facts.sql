@@ -6,7 +6,8 @@ with used as (
         count(*) as n,
         min(rated_at) as first_rated_at,
         max(rated_at) as last_rated_at,
-        bool_or(basket_id is not null) as has_baskets,
+        count(rated_at) as n_timed,
+        count(basket_id) as n_in_baskets,
         bool_or(review is not null) as has_reviews
     from {{ ref('events') }}
     group by rating
@@ -39,7 +40,7 @@ scale as (
             nullif({{ var('rating_max') }}, 0)::double,
             case when most_given > 1.5 * most_usual and most_usual > 0 then most_usual else most_given end
         ) as highest,
-        least(least_given, highest / 5) as lowest
+        least(least_given, case when is_whole then ceil(highest / 5) else highest / 5 end) as lowest
     from spread
 )
 
@@ -54,15 +55,22 @@ select
             when 'counts' then false
             when 'stars' then scale.highest > scale.lowest
             else
-                (scale.least_given < scale.most_given or scale.most_given > 1)
+                2 * seen.n_rated >= seen.n_rows
+                and (scale.least_given < scale.most_given or scale.most_given > 1)
                 and not (scale.is_whole and scale.highest > 5 and scale.mean - scale.least_given < scale.highest / 6)
         end,
         false
     ) as has_stars,  -- False for purchases, clicks and play counts.
     seen.first_rated_at,
     seen.last_rated_at,
-    coalesce(seen.first_rated_at < seen.last_rated_at, false) as has_times,  -- Whether times order the ratings.
-    coalesce(seen.has_baskets, false) as has_baskets,  -- Whether rows name an order or basket.
+    coalesce(2 * seen.n_timed >= seen.n_rows and seen.first_rated_at < seen.last_rated_at, false)
+        as has_times,  -- Whether times order the ratings. At least half must have one.
+    coalesce(2 * seen.n_in_baskets >= seen.n_rows, false)
+        as has_baskets,  -- Whether at least half the rows name an order or basket.
+    seen.n_rows,  -- Rows of events.
+    seen.n_rated,  -- Those with a rating.
+    seen.n_timed,  -- Those with a time.
+    seen.n_in_baskets,  -- Those that name an order or basket.
     exists (select 1 from recsys_raw.tags)
     or (select count(description) > 0 from recsys_raw.items)
     or coalesce(seen.has_reviews, false) as has_text,  -- Whether there are tags, reviews or descriptions.
@@ -73,7 +81,10 @@ cross join (
     select
         min(first_rated_at) as first_rated_at,
         max(last_rated_at) as last_rated_at,
-        bool_or(has_baskets) as has_baskets,
+        sum(n)::bigint as n_rows,
+        sum(case when rating is null then 0 else n end)::bigint as n_rated,
+        sum(n_timed)::bigint as n_timed,
+        sum(n_in_baskets)::bigint as n_in_baskets,
         bool_or(has_reviews) as has_reviews
     from used
 ) as seen

@@ -32,6 +32,22 @@ having count(*) > (select sum(n_ratings) / 10 from {{ ref('item_stats') }})
 
 union all
 
+{% for count, thing, if_most, if_few in [
+    ('n_rated', 'rating', 'count as likes', 'every row counts as a like'),
+    ('n_timed', 'time', 'count as the oldest', 'times are not used'),
+    ('n_in_baskets', 'basket or order', 'are left out of the rules', 'the items of a user count as one basket')
+] if 0 < (fact(count) or 0) < (fact('n_rows') or 0) %}
+select
+    {%- if 2 * fact(count) >= fact('n_rows') %}
+    format('Rows with no {{ thing }}, which {{ if_most }}: {:,} of {:,}.', n_rows - {{ count }}, n_rows) as notice
+    {%- else %}
+    format('Only {:,} of {:,} rows have a {{ thing }}, so {{ if_few }}.', {{ count }}, n_rows) as notice
+    {%- endif %}
+from {{ ref('facts') }}
+
+union all
+
+{% endfor %}
 {% for kind in ('user', 'item') if fact(kind ~ '_id_type') == 'VARCHAR' %}
 select format(
     'Some {{ kind }} ids differ only in case or in leading zeros, as "{}" and "{}" do. They count apart.',
@@ -66,7 +82,7 @@ union all
 
 select 'The ratings look like counts, so each row counts as a like. If they are stars, --set rating_kind=stars.'
 from {{ ref('facts') }}
-where not has_stars and highest > 1 and {{ var('rating_kind') | literal }} = 'auto'
+where not has_stars and highest > 1 and 2 * n_rated >= n_rows and {{ var('rating_kind') | literal }} = 'auto'
 
 union all
 

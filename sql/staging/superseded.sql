@@ -21,5 +21,6 @@ from {{ ref('events') }} as events
 inner join repeated on events.user_id = repeated.user_id and events.item_id = repeated.item_id
 qualify
     row_number() over (
-        partition by repeated.user_id, events.item_id order by events.rated_at desc nulls last, events.line desc
+        partition by repeated.user_id, events.item_id
+        order by {{ 'events.rating is null,' if fact('has_stars') }} events.rated_at desc nulls last, events.line desc
     ) > 1
