@@ -4,6 +4,7 @@ import logging
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 
 from recsys_sql import meta
@@ -61,9 +62,7 @@ class Trial:
         level = builder.var("diversity") if diversity is None else diversity
         call = f"{builder.need('bare_lists').relation}(getvariable('batch'), method := {literal(method)}"
         judged = f"select user_id from ({builder.sql('judged_users', held_out=HELD_OUT)})"
-        # A held-out pair is never one of the user's own, so letting those in could only waste rows.
-        sql = f"from {call}, n := {int(k)}, diversity := {level}, include_rated := false)"
-        lists = gathered(builder.con, sql, judged)
+        lists = gathered(builder.con, f"from {call}, n := {int(k)}, diversity := {level})", judged)
         [metrics] = records(builder.con, builder.sql("list_metrics", lists=lists, held_out=HELD_OUT, n=int(k)))
         return {"k": k, "diversity": level, **metrics}
 
@@ -81,6 +80,9 @@ class Trial:
 def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps: str) -> Iterator[Trial]:
     """To judge on `part`, train on what comes before it. The test part stays out of a validation too."""
     scratch = f"recsys_fold_{split.fold}"
+    if plan.settings["include_rated"] and (split.kind == "random" or not file_builder(con, plan).fact("has_times")):
+        log.warning("Repeats can be held out only by time, so include_rated is off here.")
+        plan = replace(plan, settings=plan.settings | {"include_rated": False})
     with scratch_builder(con, plan, scratch) as builder:
         source = file_builder(con, plan)
         con.execute(f"""
@@ -94,9 +96,10 @@ def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps
             raise RecsysError(f"There is too little data to evaluate: no like could be held out.{advice}")
         [filled] = records(con, "select count(columns('^(quantity|basket_id|review)$')) from recsys_staging.events")
         absent = [column for column, count in filled.items() if not count]
-        raw.create(con, f"{scratch}.recsys_raw.ratings", source.sql("training_ratings", held_out="hidden"), absent)
+        before = partial(source.sql, held_out="hidden", split=split.kind)
+        raw.create(con, f"{scratch}.recsys_raw.ratings", before("training_ratings"), absent)
         others = {
-            "tags": source.sql("training_tags", held_out="hidden", split=split.kind),
+            "tags": before("training_tags"),
             "items": "from recsys_raw.items",
             "added": "from recsys_raw.added limit 0",
         }

@@ -14,7 +14,7 @@ with placed as (
             partition by user_id order by rated_at desc, {{ scramble('item_id', 'item') }} * stir % 2147483647
         ) as place,
         total
-    from {{ ref('ratings') }}
+    from {{ ref('choices') }}
     inner join (
         select
             user_id,
@@ -26,7 +26,7 @@ with placed as (
         -- Equal times fall on the same side of the cut.
         count(*) over (order by rated_at desc) as place,
         count(*) over () as total
-    from {{ ref('ratings') }}
+    from {{ ref('choices') }}
         {%- else %}
         total,
         (draw_order + total - 1 - round({{ given('fold', 0) }} * {{ share }} * total)::bigint) % total + 1 as place

@@ -1,6 +1,22 @@
--- The raw ratings without any trace of the held-out pairs, repeats included. One row per line of input.
+-- The raw ratings as they stood before the held-out ones: later repeats are gone too. One row per line of input.
 {{ config(materialized='ephemeral') }}
+{% set per_user = given('split') == 'latest' %}
+with cuts as (
+    select
+        {{ 'user_id,' if per_user }}
+        min(rated_at) as cut
+    from {{ given('held_out') }}
+    where {{ given('split') != 'random' }}
+    {{ 'group by user_id' if per_user }}
+)
+
 select events.* exclude (line)
 from {{ ref('events') }} as events
-anti join {{ given('held_out') }} as held_out on events.user_id = held_out.user_id and events.item_id = held_out.item_id
+left join {{ given('held_out') }} as held_out on events.user_id = held_out.user_id and events.item_id = held_out.item_id
+left join cuts on {{ 'events.user_id = cuts.user_id' if per_user else true }}
+where case
+    when held_out.item_id is not null then {{ var('include_rated') }} and events.rated_at < cuts.cut
+    -- A user's equal times may fall on both sides.
+    else coalesce(events.rated_at {{ '<=' if per_user else '<' }} cuts.cut, true)
+end
 order by events.line
