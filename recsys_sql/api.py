@@ -133,10 +133,10 @@ class Recommender(Questions[T]):
     ) -> T:
         """The terms that add up to a user's score for an item."""
         with plain_errors():
-            shaping = self._shaping(method, options)
-            self._compute(f"from main.explain_score({literal(text(user))}, {self._item(title, item)}{shaping})")
+            shaping, item_id = self._shaping(method, options), self._item(title, item)
+            self._compute(f"from main.explain_score({literal(text(user))}, {item_id}{shaping})")
             if not value(self.con, f"select count(*) from {RESULT}"):
-                note_no_score(self.con, text(user))
+                note_no_score(self.con, text(user), item_id)
             return self._deliver(self.con.sql(f"from {RESULT}"))
 
     def audience(self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, n: int = 10) -> T:

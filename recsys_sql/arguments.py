@@ -35,10 +35,15 @@ def entries(rate: Entries) -> list[dict[str, str | None]]:
     if hasattr(rate, "columns"):
         rows = rows.astype(object).where(rows.notna(), None).to_dict("records")
     elif hasattr(rate, "items"):
-        rows = [{"title": title, "rating": stars} for title, stars in rate.items()]
+        rows = [entry(name) | {"rating": stars} for name, stars in rate.items()]
     if not rows or not all(isinstance(row, Mapping) for row in rows):
-        raise RecsysError('Give at least one rating, as in rate={"Alien": 5}.')
+        raise RecsysError('Give at least one rating, in the form rate={"Alien": 5}.')
     return [{key: None if cell is None else text(cell) for key, cell in row.items()} for row in rows]
+
+
+def entry(name: object) -> dict[str, object]:
+    """A string is a title, and a number an id."""
+    return {"title" if isinstance(name, str) else "item_id": name}
 
 
 def text(given: object) -> str:

@@ -99,11 +99,14 @@ def note_audience(con: Connection, audience: str) -> None:
         log.warning(f"Too few users lean to this item, so {filled:,} of {rows:,} rows are just the most active ones.")
 
 
-def note_no_score(con: Connection, user: str) -> None:
+def note_no_score(con: Connection, user: str, item: str) -> None:
+    """`item` is SQL."""
+    rated = f"select count(*) from main.ratings where item_id = {item} and user_id::varchar = {literal(user)}"
     if unknown_users(con, [user]):
         log.warning("User %s has no ratings here, so only the fallback scores items. Name it with --method.", user)
     else:
+        cause = "they rated it (see --include-rated)" if value(con, rated) else "it is filtered out or too far down"
         log.warning(
-            "This user has no score for the item: they rated it (see --include-rated), or it is too far down. "
+            f"This user has no score for the item: {cause}. "
             "For a row of a list, give the list's filters and -n, and the row's method."
         )

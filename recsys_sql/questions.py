@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from recsys_sql import notes
-from recsys_sql.arguments import Entries, Id, entries, ids, listed, named
+from recsys_sql.arguments import Entries, Id, entries, entry, ids, listed, named
 from recsys_sql.engine import Connection, Relation, plain_errors
 from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import literal, unnested
@@ -60,7 +60,8 @@ class Questions(ABC, Generic[T]):
                 lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(entries(rate))}{shaping})")
             else:
                 lists = self._compute(f"from {self._ready('recommend_many', method)}({literal(asked)}{shaping})")
-            notes.note_fallback(self.con, lists, method, asked)
+            if asked or users is None:
+                notes.note_fallback(self.con, lists, method, asked)
             return self._deliver(self.con.sql(f"from {lists}" if all else f"from {lists} order by user_id, rank"))
 
     def similar(
@@ -134,9 +135,11 @@ class Questions(ABC, Generic[T]):
         from recsys_sql.evaluation import Split
 
         with plain_errors():
-            plan, method = self._plan(), self._serving(method, "default_method")
+            built, method = self._plan(), self._serving(method, "default_method")
             self._ready("ratings")
-            tuning.read_config(Path(config))  # a fault there should not cost a search
+            # What the next build would take from the config is measured too.
+            unbuilt = built.settings.keys() - built.departures().keys()
+            plan = self._plan({k: v for k, v in tuning.read_config(Path(config)).unwrap().items() if k in unbuilt})
             changes, rows = tuning.tune(self.con, plan, method, Split(split, seed), OPTIONS["n"].parse(k))
             tuning.write_config(Path(config), plan.departures() | changes)
         log.info("Wrote %s, with %d settings changed. The next build applies it.", config, len(changes))
@@ -216,8 +219,7 @@ class Questions(ABC, Generic[T]):
         """The id of the item named, as SQL. A number in the title's place is an id."""
         if (title is None) == (item is None):
             raise RecsysError("Name one item: either by its title or with --item ID.")
-        entry = entries([{"title": title} if isinstance(title, str) else {"item_id": title if item is None else item}])
-        return literal(self._matched(entry)[0])
+        return literal(self._matched(entries([entry(title) if item is None else {"item_id": item}]))[0])
 
     def _matched(self, typed: Sequence[Mapping[str, object]]) -> list[object]:
         with plain_errors():

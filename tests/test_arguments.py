@@ -28,4 +28,5 @@ def test_a_data_frame_serves_for_ids_and_for_ratings(sample):
     typed = pd.DataFrame({"title": ["Alien", None], "item_id": [None, 1], "rating": [5, None]})
     expected = sample.recommend(rate=[{"title": "Alien", "rating": 5}, {"item_id": 1}])
     assert sample.recommend(rate=typed).equals(expected)
+    assert sample.recommend(rate={"Alien": 5, 1: 5}).equals(expected)
     assert sample.recommend(rate=pd.Series({"Alien": 5, "Toy Story": 5})).equals(expected)

@@ -48,6 +48,38 @@ def test_one_cut_in_time_serves_everyone(sample):
     assert len(test) == pytest.approx(len(RATINGS) / 5, abs=20)
 
 
+@pytest.mark.parametrize("include_rated", [False, True])
+@pytest.mark.parametrize("kind", ["latest", "time"])
+def test_with_repeats_training_is_all_that_came_before_the_cut(kind, include_rated):
+    chance = np.random.default_rng(0)
+    log = pd.DataFrame({"user_id": chance.integers(30, size=900), "item_id": chance.integers(25, size=900)})
+    log["rated_at"] = pd.to_datetime(chance.permutation(900), unit="h", origin="2024-01-01")
+    with recsys_sql.from_source(ratings=log, settings={"include_rated": include_rated}) as data:
+        data._ready("ratings")
+        with trial(data.con, data._plan(), Split(kind)) as fitted:
+            train, test = (fitted.builder.con.sql(f"from {table}").df() for table in ("recsys_raw.ratings", HELD_OUT))
+
+    def rows(frame, *more):
+        return set(frame[[*PAIR, *more]].itertuples(index=False))
+
+    cut = log.user_id.map(test.groupby("user_id").rated_at.min()) if kind == "latest" else test.rated_at.min()
+    before, after = log[log.rated_at < cut], log[log.rated_at >= cut]
+    assert rows(train, "rated_at") == rows(before, "rated_at")
+    assert rows(test) == rows(after) - (set() if include_rated else rows(before))
+    assert len(test) == pytest.approx(len(rows(log)) / 5, abs=5)
+    assert rows(after) & rows(before)
+
+
+def test_buying_again_is_a_hit_only_where_lists_may_hold_a_users_own_items(caplog):
+    habit = [(user, "tea", f"2024-{month}-01") for user in range(20) for month in ("01", "12")]
+    others = [(user, f"{user} {month}", f"2024-0{month}-01") for user in range(20) for month in (2, 3, 4, 5)]
+    with recsys_sql.from_source(ratings=pd.DataFrame(habit + others, columns=[*PAIR, "date"])) as data:
+        assert data.evaluate(["popular"], k=1).hit_rate[0] == 0
+        assert data.evaluate(["popular"], k=1, settings={"include_rated": True}).hit_rate[0] == 1
+        data.evaluate(["popular"], split="random", settings={"include_rated": True})
+    assert "include_rated is off" in caplog.text
+
+
 def test_random_folds_hold_out_each_rating_once_and_follow_the_seed(sample):
     folds = [parts(sample, Split("random", 0, 3, fold))[1] for fold in range(3)]
     assert len(pd.concat(folds).drop_duplicates(PAIR)) == pytest.approx(len(RATINGS), abs=1)
@@ -146,15 +178,15 @@ def test_results_are_kept_for_bi_tools_and_diversity_shows_its_cost_and_gain(own
 
 
 def test_tune_writes_settings_that_give_the_test_figure_it_reports(run):
-    Path("recsys.toml").write_text("# mine\nmart_size = 5\n")
     recsys_sql.build(SAMPLE, select=["covisit"], settings={"covisit_popularity": 1})
+    Path("recsys.toml").write_text("# mine\ncovisit_floor = 0.5\n")
     with recsys_sql.connect() as file:
         before, tuned = file.tune().itertuples()
         file.build(select=["covisit"])
         assert file.evaluate(["covisit"]).ndcg[0] == pytest.approx(tuned.test)
     assert tuned.validation > before.validation
     config = Path("recsys.toml").read_text()
-    assert config.startswith("# mine\nmart_size = 5\n")
+    assert config.startswith("# mine\ncovisit_floor = 0.5\n")
     assert tomllib.loads(config)["covisit_popularity"] < 1
 
 

@@ -194,6 +194,14 @@ def test_parquet_dataframes_tables_and_queries_load_alike(db):
         assert db.rated == RATED
 
 
+def test_a_series_and_a_column_of_periods_load_too(db):
+    frame = pd.DataFrame({"user": [1, 1], "item": [3, 3], "month": pd.Period("2024-01"), "quantity": [2, 5]})
+    load(db.con, Sources(ratings=frame.groupby(["user", "item", "month"]).quantity.sum()))
+    assert db.rows("ratings", "user_id, item_id, quantity, month") == [(1, 3, 7, "2024-01")]
+    with refused("a pandas DataFrame, not a list"):
+        load(db.con, Sources(ratings=[(1, 3)]))
+
+
 def test_a_query_cannot_carry_another_statement(db):
     with refused("single SELECT"):
         load(db.con, Sources(ratings="select 1 as user, 2 as item; create table t (x int)"))

@@ -35,6 +35,16 @@ def test_ids_come_back_as_written_however_the_file_was_saved(content):
     assert read_ids(saved(content)) == ["42", "007", "zoë"]
 
 
+def test_ids_that_our_csv_guarded_come_back_without_the_apostrophe(run, sample_file):
+    run("query", "select unnest(['@ann', '-x', '''t Hooft']) as user_id", "--output", "ids.csv", "--db", sample_file)
+    assert read_ids("ids.csv") == ["@ann", "-x", "'t Hooft"]
+
+
+def test_an_empty_file_of_barred_items_bars_none(run, sample_file):
+    asked = ("recommend", "--user", 42, "--db", sample_file)
+    assert run(*asked, "--except-items", saved("item_id\n")).stdout == run(*asked).stdout != ""
+
+
 def test_ids_may_be_gzipped():
     assert read_ids(saved(gzip.compress(b"1\n2\n"), "ids.txt.gz")) == ["1", "2"]
 

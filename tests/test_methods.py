@@ -323,6 +323,15 @@ def test_an_audience_from_given_scores_keeps_the_usable_ones_and_is_filled_up(sa
     assert audience.method.tolist() == ["covisit", "covisit", "content", "content"]
 
 
+def test_an_audience_by_predict_has_the_best_predictions_even_of_a_poorly_rated_item(sample):
+    [item] = sample.query("from item_stats where n_ratings > 30 order by mean_rating limit 1").item_id
+    pairs = f"select user_id, {item} as item_id from user_stats except select user_id, item_id from ratings"
+    best = sample.query(f"with pairs as ({pairs}) from predict_many('pairs') order by prediction desc limit 10")
+    audience = sample.audience(item=item, method="predict")
+    assert audience.user_id.tolist() == best.user_id.tolist()
+    assert audience.score.tolist() == pytest.approx(best.prediction.tolist(), abs=1e-5)
+
+
 def test_a_new_items_audience_leans_to_its_genres(sample):
     audience = sample.audience(item=4, n=20)  # an animated film that nobody has rated
     animated = "select user_id, avg(Animation) as share from ratings join item_genre_flags using (item_id) group by 1"

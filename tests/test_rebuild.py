@@ -179,6 +179,12 @@ def test_a_newer_format_is_refused(tiny, refused, command):
     assert "format version 99" in refused(*command)
 
 
+@pytest.mark.parametrize(("command", "why"), [(BUILD, "left alone"), (("add", "ratings.csv"), "holds no recommender")])
+def test_a_file_whose_record_is_empty_is_refused(tiny, refused, command, why):
+    sql("delete from recsys_meta.build")
+    assert why in refused(*command)
+
+
 def test_a_bad_input_changes_nothing(tiny, refused):
     Path("ratings.csv").write_text(RATINGS + "4,10,good\n")
     assert "line 6" in refused(*BUILD)

@@ -111,7 +111,7 @@ def test_many_users_in_batches_get_the_lists_of_one_query(sample, monkeypatch):
     assert value(sample.con, "select count(*) from memory.results_of_recsys_file") == len(expected) == 1020
 
 
-@pytest.mark.parametrize(("method", "item"), [(None, 1), ("hybrid", 1), ("user_based", 1), ("ease", 4)])
+@pytest.mark.parametrize(("method", "item"), [(None, 1), ("hybrid", 1), ("user_based", 1), ("ease", 4), ("predict", 1)])
 def test_an_audience_scored_in_batches_is_that_of_one_query(sample, monkeypatch, method, item):
     expected = sample.audience(item=item, method=method, n=300)
     monkeypatch.setattr(api, "MANY_USERS", 10)

@@ -206,6 +206,13 @@ def test_a_title_is_found_before_those_that_only_fold_to_it():
         assert sorted(shouted.item_id) == [5, 6]
 
 
+def test_search_prefers_a_title_that_has_the_punctuation_typed():
+    items = pd.DataFrame({"item": [1, 2], "title": ["Galaxy S24", "Galaxy S24+"]})
+    recsys_sql.build(ratings=pd.DataFrame({"user": [1], "item": [1]}), items=items, select=["popular"])
+    with recsys_sql.connect() as file:
+        assert [file.search(typed).item_id[0] for typed in ("s24", "s24+")] == [1, 2]
+
+
 def test_a_year_of_zero_is_no_year():
     items = pd.DataFrame({"item": [1, 2, 3], "title": ["Emma", "Dune (1965)", "Ulysses"], "year": [0, 0, 1922]})
     recsys_sql.build(ratings=pd.DataFrame({"user": [1], "item": [1]}), items=items, select=["popular"])

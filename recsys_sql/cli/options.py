@@ -52,7 +52,7 @@ def ids_in(context: click.Context, option: click.Parameter, path: str | None) ->
     from recsys_sql.inputs import read_ids
 
     context.meta.setdefault(_ID_FILES, []).append(Path(path))
-    return read_ids(path, "user" if option.name == "users" else "item")
+    return read_ids(path, "user" if option.name == "users" else "item", may_be_empty=option.name == "except_items")
 
 
 def _flag(option: Setting) -> Decorator:

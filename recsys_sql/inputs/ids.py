@@ -1,5 +1,6 @@
 """A file that lists users or items."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -12,8 +13,10 @@ from recsys_sql.inputs import cells, files, roles
 from recsys_sql.inputs.lines import TextFile, split
 from recsys_sql.inputs.table import from_parquet, unreadable
 
+_GUARD = re.compile(r"^'(?=[-=+@])")  # our CSV puts it before what a spreadsheet would run
 
-def read_ids(path: str | Path, role: str | None = None) -> list[str]:
+
+def read_ids(path: str | Path, role: str | None = None, *, may_be_empty: bool = False) -> list[str]:
     """The ids as written, each once. `role`, "user" or "item", chooses where a file has a column of each."""
     file = Path(path)
     if not file.is_file():
@@ -23,7 +26,7 @@ def read_ids(path: str | Path, role: str | None = None) -> list[str]:
         ids = list(dict.fromkeys(filter(None, read(file, role))))
     except (OSError, duckdb.Error) as error:
         raise unreadable(str(file), error) from error
-    if not ids:
+    if not (ids or may_be_empty):
         raise RecsysError(f"{file} holds no ids. Write one a line.")
     return ids
 
@@ -48,7 +51,7 @@ def _from_text(file: Path, role: str | None) -> list[str]:
     for number, row, _ in split(iter(lines), max(",;\t", key=lines[0][1].count)):
         if row is None or (rows and "".join(row[len(rows[0]) :]).strip()):
             raise RecsysError(f"{file}, line {number}: a stray quote or comma. Write one id a line.")
-        rows.append([cell.strip() for cell in row])
+        rows.append([_GUARD.sub("", cell.strip()) for cell in row])
     at = _column(file, rows[0], role) if rows else None
     return [row[0] for row in rows] if at is None else [row[at] for row in rows[1:] if at < len(row)]
 

@@ -110,7 +110,7 @@ def _frame(con: duckdb.DuckDBPyConnection, kind: str, frame: DataFrame, stack: E
 
     view, frame = f"recsys_{kind}_frame", frame.to_frame() if isinstance(frame, pd.Series) else frame
     if not isinstance(frame, pd.DataFrame):
-        raise RecsysError(f"{kind}= takes a file, a table, a query or a pandas DataFrame, not a {type(frame).__name__}.")
+        raise RecsysError(f"{kind}= takes a file, a query or a pandas DataFrame, not a {type(frame).__name__}.")
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     unknown = (pd.PeriodDtype, pd.IntervalDtype)  # to DuckDB

@@ -27,7 +27,12 @@ select
 from fits
 inner join {{ ref('items') }} as items on fits.item_id = items.item_id
 inner join {{ ref('item_stats') }} as stats on fits.item_id = stats.item_id
+cross join typed
 -- Likely typos are offered only when nothing holds the text itself.
 where fits.fit > 0 and (fits.fit > 1 or (select max(best.fit) from fits as best) <= 1)
-order by fits.fit desc, lower(items.title) <> (select lower(typed.name) from typed), stats.popularity_rank
+order by
+    fits.fit desc,
+    lower(items.title) <> lower(typed.name),
+    not contains(lower(items.title), lower(typed.name)),
+    stats.popularity_rank
 limit n

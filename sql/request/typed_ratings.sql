@@ -80,9 +80,12 @@ checked as (
             chr(10),
             case
                 when shown is null then format('Entry {} needs a title or an item_id.', entry)
+                when n_matches = 0 and not is_title then shown || ' matches no item. Find its id with search.'
                 when n_matches = 0
-                    then shown || ' matches no item. '
-                        || concat('Did you mean "' || guess || '"? ', 'Find its title or id with search.')
+                    then shown || ' matches no item. ' || concat(
+                        'Did you mean "' || guess || '"? ',
+                        'Find its title with search, or give an id as --item, id:ID or item_id.'
+                    )
                 when n_matches > 1
                     then format(
                         '{} matches {} items: {}. Add the year, or use the id.',
