@@ -2,8 +2,8 @@
 {{ config(materialized='table' if var('store_timelines') else 'view', follows_add=true) }}
 {{ config(keys='select user_id from ' ~ ref('user_stats'), slices=slices_of_users()) }}
 {# A stored rating with no time is among the oldest, and one that a newcomer types among the latest. #}
-{% set oldest = (none if given('ratings') else fact('first_rated_at')) | literal %}
-{% set time = 'coalesce(given.rated_at, %s::timestamp)' % oldest if fact('has_times') else 'null::timestamp' %}
+{% set dated = "coalesce(given.rated_at, '%s'::timestamp)" % fact('first_rated_at') %}
+{% set time = ('given.rated_at' if given('ratings') else dated) if fact('has_times') else 'null::timestamp' %}
 {% set seed = 'coalesce(abs(epoch_ms(%s)), 0)' % time if fact('has_times') else 'lengths.n * 1000003' %}
 select
     given.user_id,
