@@ -20,7 +20,7 @@ from tables import VERDICT, Row, show, verdict
 import recsys_sql
 from recsys_sql.api import Recommender
 from recsys_sql.building import Plan
-from recsys_sql.evaluation import Split
+from recsys_sql.evaluation import HELD_OUT, Split, trial
 from recsys_sql.scratch import file_builder
 
 HYBRID_TARGETS = {"latest": "≥ 1.05", "time": "≥ 1"}  # by split
@@ -39,13 +39,20 @@ def built(source: Path | None, **arguments: Any) -> Iterator[Recommender[pd.Data
 
 
 def split_rows(recommender: Recommender[pd.DataFrame], split: str) -> pd.DataFrame:
-    """Every rating with the part that `evaluate` puts it in."""
-    plan = Plan.recorded(recommender.con)
-    builder = file_builder(recommender.con, plan)
-    columns = (
-        "user_id::bigint as user_id, item_id::bigint as item_id, coalesce(rating, 1)::double as rating, is_hit, part"
-    )
-    return recommender.query(f"select {columns} from ({Split(split).sql(builder)}) order by all")
+    """Every rating with the part that `tune` puts it in."""
+    source = file_builder(recommender.con, Plan.recorded(recommender.con))
+    columns = "user_id::bigint as user_id, item_id::bigint as item_id, coalesce(rating, 1)::double as rating"
+    with trial(source, Split(split)) as test, trial(test.builder, Split(split)) as validation:
+        parts = {
+            "train": (validation, f"(select *, false as is_hit from ({validation.builder.sql('ratings')}))"),
+            "validation": (validation, HELD_OUT),
+            "test": (test, HELD_OUT),
+        }
+        frames = [
+            each.builder.con.sql(f"select {columns}, is_hit, '{part}' as part from {rows}").df()
+            for part, (each, rows) in parts.items()
+        ]
+    return pd.concat(frames).sort_values(["user_id", "item_id"], ignore_index=True)
 
 
 def peer_results(rows: pd.DataFrame) -> pd.DataFrame:

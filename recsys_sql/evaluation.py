@@ -43,7 +43,7 @@ class Split:
             raise RecsysError("Folds need --split random, and there must be at least one.")
 
     def sql(self, builder: Builder, **swaps: str) -> str:
-        """Every rating with its part: train, validation or test."""
+        """The ratings to hold out."""
         if self.kind == "time" and not builder.fact("has_times"):
             raise RecsysError("A cut in time needs times, which this data lacks. Use --split random.")
         share = 1 / self.folds if self.folds > 1 else 0.2
@@ -77,24 +77,24 @@ class Trial:
 
 
 @contextmanager
-def trial(con: Connection, plan: Plan, split: Split, part: str = "test", **swaps: str) -> Iterator[Trial]:
-    """To judge on `part`, train on what comes before it. The test part stays out of a validation too."""
-    scratch = f"recsys_fold_{split.fold}"
-    if plan.settings["include_rated"] and (split.kind == "random" or not file_builder(con, plan).fact("has_times")):
+def trial(source: Builder, split: Split, **swaps: str) -> Iterator[Trial]:
+    """A split of the ratings that `source` reads. For a validation, that is the builder of another trial."""
+    con = source.con
+    if source.var("include_rated") and (split.kind == "random" or not source.fact("has_times")):
         log.warning("Repeats can be held out only by time, so include_rated is off here.")
-        plan = replace(plan, settings=plan.settings | {"include_rated": False})
-    with scratch_builder(con, plan, scratch) as builder:
-        source = file_builder(con, plan)
+        source.change({"include_rated": False})
+    scratch = f"{value(con, 'select current_database()')}_fold_{split.fold}"
+    # Training has times and baskets just if the source uses them, however few are left.
+    with scratch_builder(con, Plan(source.project, source.settings | {"least_filled": 0.0}), scratch) as builder:
         con.execute(f"""
-            create or replace temp table hidden as from ({split.sql(source, **swaps)})
-            where part in ('test', {literal(part)});
+            create or replace temp table hidden as {split.sql(source, **swaps)};
             create schema {scratch}.recsys_raw;
-            create table {scratch}.{HELD_OUT} as from hidden where part = {literal(part)}
+            create table {scratch}.{HELD_OUT} as from hidden
         """)
-        if not value(builder.con, f"select count(*) from {HELD_OUT} where is_hit"):
+        if not value(con, "select count(*) from hidden where is_hit"):
             advice = " Try fewer --folds." * (split.folds > 1)
             raise RecsysError(f"There is too little data to evaluate: no like could be held out.{advice}")
-        [filled] = records(con, "select count(columns('^(quantity|basket_id|review)$')) from recsys_staging.events")
+        [filled] = records(con, f"select count(columns('^(quantity|basket_id|review)$')) from ({source.sql('events')})")
         absent = [column for column, count in filled.items() if not count]
         before = partial(source.sql, held_out="hidden", split=split.kind)
         raw.create(con, f"{scratch}.recsys_raw.ratings", before("training_ratings"), absent)
@@ -120,7 +120,7 @@ def evaluate(
         con.execute(f"create or replace table {once['shuffled']} as {order}")
 
     def judge(cursor: Connection, fold: int) -> Generator[tuple[Question, Values], None, None]:
-        with trial(cursor, plan, replace(split, fold=fold), **once) as fitted:
+        with trial(file_builder(cursor, plan), replace(split, fold=fold), **once) as fitted:
             for method in methods or _possible(plan, fitted.builder):
                 log.info("Evaluating %s%s", method, f", fold {fold + 1}" if split.folds > 1 else "")
                 if method == "predict":

@@ -124,7 +124,7 @@ def of_add(con: Connection) -> list[str]:
         _tally(source): source["rows_rejected"],
         f"Added {counted(count, 'rating')} from {counted(users, 'user')}.": count,
         f"Returns and quantities of 0, which change no list: {returns:,}.": returns,
-        f"Of items not in the catalogue, which count from the next build: {unknown:,}.": unknown,
+        f"Ratings of new items, which count from the next build: {unknown:,}.": unknown,
         f"Older than the same user's rating of the item, which stands: {outdated:,}.": outdated,
     }
     return [line for line, applies in lines.items() if applies]

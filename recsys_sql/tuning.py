@@ -9,6 +9,7 @@ from recsys_sql.building import Plan
 from recsys_sql.engine import Connection
 from recsys_sql.errors import RecsysError, check_folder
 from recsys_sql.evaluation import Split, Trial, trial
+from recsys_sql.scratch import file_builder
 from recsys_sql.settings import Values
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ def tune(con: Connection, plan: Plan, method: str, split: Split, k: int) -> tupl
 
     metric, sign = ("rmse", -1) if method == "predict" else ("ndcg", 1)
     changes: Values = {}
-    with trial(con, plan, split, "validation") as fitted:
+    with trial(file_builder(con, plan), split) as tested, trial(tested.builder, split) as fitted:
         builder = fitted.builder
         best = first = measure(fitted)
         read = set().union(*(built.settings_read for built in builder.built.values()))
@@ -39,10 +40,9 @@ def tune(con: Connection, plan: Plan, method: str, split: Split, k: int) -> tupl
                     changes[setting.name] = candidate
             builder.change({setting.name: kept})
             log.info("%d of %d: %s = %s, validation %s %.4f", step, len(searched), setting.name, kept, metric, best)
-    with trial(con, plan, split) as fitted:
-        before = measure(fitted)
-        fitted.builder.change(changes)
-        after = measure(fitted)
+        before = measure(tested)
+        tested.builder.change(changes)
+        after = measure(tested)
     rows = (("before", first, before), ("tuned", best, after))
     return changes, [{"settings": name, "metric": metric, "validation": v, "test": t} for name, v, t in rows]
 

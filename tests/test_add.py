@@ -101,7 +101,7 @@ def test_a_rating_older_than_the_one_in_the_file_is_said_not_to_count(small, run
 
 
 def test_a_new_item_is_kept_and_joins_the_catalogue_at_the_next_build(small, run):
-    assert "not in the catalogue" in run("add", saved("user,item,rating\n42,9999,4\n")).stderr
+    assert "Ratings of new items" in run("add", saved("user,item,rating\n42,9999,4\n")).stderr
     assert len(mart(42)) == 20
     assert mart(42) == macro(42)
     recsys_sql.build(select=["popular"])

@@ -1,6 +1,7 @@
 """Splits, leaks, metrics against trec_eval, and tuning."""
 
 import tomllib
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +13,22 @@ import recsys_sql
 from recsys_sql import RecsysError
 from recsys_sql.building import Plan
 from recsys_sql.evaluation import HELD_OUT, Split, trial
+from recsys_sql.scratch import file_builder
 from recsys_sql.settings import SAMPLE
 
 RATINGS = pd.read_csv(SAMPLE / "ratings.csv")
 PAIR = ["user_id", "item_id"]
 
 
+def source(file):
+    return file_builder(file.con, Plan.recorded(file.con))
+
+
 def parts(file, split, part="test"):
-    with trial(file.con, Plan.recorded(file.con), split, part) as fitted:
+    with ExitStack() as stack:
+        fitted = stack.enter_context(trial(source(file), split))
+        if part == "validation":
+            fitted = stack.enter_context(trial(fitted.builder, split))
         con = fitted.builder.con
         return con.sql("from recsys_raw.ratings").df(), con.sql(f"from {HELD_OUT}").df()
 
@@ -54,20 +63,22 @@ def test_with_repeats_training_is_all_that_came_before_the_cut(kind, include_rat
     chance = np.random.default_rng(0)
     log = pd.DataFrame({"user_id": chance.integers(30, size=900), "item_id": chance.integers(25, size=900)})
     log["rated_at"] = pd.to_datetime(chance.permutation(900), unit="h", origin="2024-01-01")
-    with recsys_sql.from_source(ratings=log, settings={"include_rated": include_rated}) as data:
-        data._ready("ratings")
-        with trial(data.con, data._plan(), Split(kind)) as fitted:
-            train, test = (fitted.builder.con.sql(f"from {table}").df() for table in ("recsys_raw.ratings", HELD_OUT))
+    recsys_sql.build(ratings=log, select=["popular"], settings={"include_rated": include_rated})
 
     def rows(frame, *more):
         return set(frame[[*PAIR, *more]].itertuples(index=False))
 
-    cut = log.user_id.map(test.groupby("user_id").rated_at.min()) if kind == "latest" else test.rated_at.min()
-    before, after = log[log.rated_at < cut], log[log.rated_at >= cut]
-    assert rows(train, "rated_at") == rows(before, "rated_at")
-    assert rows(test) == rows(after) - (set() if include_rated else rows(before))
-    assert len(test) == pytest.approx(len(rows(log)) / 5, abs=5)
-    assert rows(after) & rows(before)
+    for part in ("test", "validation"):
+        with recsys_sql.connect() as file:
+            train, held_out = parts(file, Split(kind), part)
+        firsts = held_out.groupby("user_id").rated_at.min()
+        cut = log.user_id.map(firsts) if kind == "latest" else firsts.min()
+        before, after = log[log.rated_at < cut], log[log.rated_at >= cut]
+        assert rows(train, "rated_at") == rows(before, "rated_at")
+        assert rows(held_out) == rows(after) - (set() if include_rated else rows(before))
+        assert len(held_out) == pytest.approx(len(rows(log)) / 5, abs=5)
+        assert rows(after) & rows(before)
+        log = before
 
 
 def test_buying_again_is_a_hit_only_where_lists_may_hold_a_users_own_items(caplog):
@@ -113,7 +124,7 @@ def test_changing_the_held_out_rows_changes_no_model(sample):
     recsys_sql.build(ratings=ratings, items=SAMPLE / "movies.csv", tags=tags, select=["popular"])
 
     def fitted_tables(file):
-        with trial(file.con, Plan.recorded(file.con), Split()) as fitted:
+        with trial(source(file), Split()) as fitted:
             for method in fitted.builder.project.methods:
                 fitted.builder.need(f"{method}.terms")
             tables = {name: built.relation for name, built in fitted.builder.built.items() if built.kind == "table"}

@@ -50,6 +50,13 @@ def test_among_rows_with_times_one_without_is_the_oldest(run):
     assert "Rows with no time, which count as the oldest: 1 of 4." in said
 
 
+@pytest.mark.parametrize(("n_dated", "settings"), [(66, {}), (30, {"least_filled": 0.1})])
+def test_an_evaluation_keeps_the_times_that_the_build_uses_though_it_holds_many_out(n_dated, settings):
+    times = pd.Series(pd.date_range("2024-01-01", periods=n_dated))
+    with recsys_sql.from_source(ratings=PAIRS.assign(time=times), settings=settings) as data:
+        assert data.evaluate(["trending"], split="time").n_users[0] == 12
+
+
 def test_an_added_purchase_does_not_replace_stars_that_are_loaded_later(run, caplog):
     built(run, PAIRS)
     add(user=[0], item=[1], rating=[1])

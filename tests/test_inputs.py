@@ -194,6 +194,19 @@ def test_parquet_dataframes_tables_and_queries_load_alike(db):
         assert db.rated == RATED
 
 
+@pytest.mark.parametrize("clock", ["13:28:35", "1:28 PM", "1328"])
+def test_a_time_of_day_beside_a_date_does_not_pass_for_the_time(db, clock):
+    with refused(f'"{clock}" has no date', "--map time=Date"):
+        db.load(f"user,item,Date,time\n1,2,2017-01-01,{clock}\n")
+    db.load("user,item,Date,time\n1,2,2017-01-01,2017-01-01 13:28\n")
+    assert db.rows("ratings", "hour(rated_at)") == [(13,)]
+
+
+def test_purchases_with_a_few_ratings_are_told_how_to_keep_them_all(db):
+    with refused('"rating" is empty', "--map rating="):
+        db.load("user,item,rating\n1,2,5\n1,3,\n")
+
+
 def test_a_series_and_a_column_of_periods_load_too(db):
     frame = pd.DataFrame({"user": [1, 1], "item": [3, 3], "month": pd.Period("2024-01"), "quantity": [2, 5]})
     load(db.con, Sources(ratings=frame.groupby(["user", "item", "month"]).quantity.sum()))

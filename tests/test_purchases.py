@@ -32,6 +32,16 @@ def habits(file):
     return lists[lists.method == "repeat"].set_index(["user_id", "item_id"]).reason.to_dict()
 
 
+def test_play_counts_make_the_same_habits_as_a_row_for_each_play():
+    counts = pd.DataFrame({"user": [1, 1, 1, 2], "item": [1, 2, 3, 4], "plays": [20, 1, 14, 1]})
+    lists = []
+    for ratings in (counts, counts.loc[counts.index.repeat(counts.plays), ["user", "item"]]):
+        with recsys_sql.from_source(ratings=ratings) as data:
+            lists.append(data.recommend(1, method="popular", include_rated=True).item_id.tolist())
+    assert lists[0] == lists[1]
+    assert lists[0][:2] == [1, 3]
+
+
 def repeats():
     with recsys_sql.connect() as file:
         counts = file.query(
@@ -142,6 +152,11 @@ def test_orders_stand_in_for_users_only_with_a_word_on_it(run, name, users):
     told = run("build", "orders.csv", "--select", "popular").stderr
     assert f"by {users} users" in told
     assert ('Each "order_id" counts as a user' in told) == (users == 4)
+
+
+def test_a_weight_is_not_taken_for_the_quantity_in_silence(run):
+    Path("parcels.csv").write_text("user,item,weight\nann,mug,0.4\n")
+    assert 'quantity "weight".' in run("from", "parcels.csv", "recommend", "--all", "--method", "popular").stderr
 
 
 def test_add_counts_returns_apart(run):

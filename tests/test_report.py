@@ -279,6 +279,13 @@ def test_results_older_than_the_build_are_said_to_be(bare_file):
     assert "scoring 2.50 times what popular does" in text
 
 
+def test_so_are_results_older_than_an_add(bare_file):
+    path = with_results(bare_file, ("covisit", "time", 0.3, 0.6, 1))
+    with duckdb.connect(path) as con:
+        con.execute("insert into recsys_raw.sources (kind, loaded_at) values ('added', '2999-01-01')")
+    assert "These results predate the latest build or add" in report(path, ["u1"]).text
+
+
 def test_one_rating_is_enough_for_a_report():
     recsys_sql.build(ratings=pd.DataFrame({"user_id": [1], "item_id": [1], "rating": [4]}), select=["popular"])
     text = report("recsys.duckdb").text

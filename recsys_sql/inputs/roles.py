@@ -116,9 +116,11 @@ def assign(kind: str, source: str, names: Sequence[str], mapping: Mapping[str, s
             names[found["basket"]],
             source,
         )
-    if kind == "ratings" and (others := [name for at, name in enumerate(names) if name and at not in found.values()]):
+    others = ", ".join(name for at, name in enumerate(names) if name and at not in found.values())
+    is_doubtful = is_among("weight", names)  # it may be a parcel's
+    if kind == "ratings" and (others or is_doubtful):
         played = ", ".join(f'{role} "{names[at]}"' for role, at in found.items())
-        log.info("%s: %s. With no role: %s.", source, played, ", ".join(others)[:500])
+        log.info("%s: %s.%s", source, played, others and f" With no role: {others[:500]}.")
     return found
 
 

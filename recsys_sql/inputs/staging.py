@@ -1,6 +1,7 @@
 """One input into one typed table: in a single pass if it is clean, else row by row with reasons."""
 
 import re
+import shlex
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -163,10 +164,16 @@ class Stager:
         if rejected and not self.sources.skip_bad_rows:
             line, fault, text = first
             others = f" and the {rejected - 1:,} more that cannot be read" * (rejected > 1)
+            is_unrated = "rating" in self.positions and fault == self._empty(self.positions["rating"])
             raise RecsysError(
                 f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n"
                 f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
+                + "\nIf only some purchases are rated, --map rating= counts every row as a like."
+                * is_unrated
             )
+
+    def _empty(self, at: int) -> str:
+        return f'column "{self.table.names[at]}" is empty'
 
     def _reading(self) -> dict[str, str]:
         options = {
@@ -194,7 +201,7 @@ class Stager:
             complaint = f"if({cells.is_rounded(cell)}, {rounded}, {complaint})"
         return f"""case
             when {field.value} is not null or {field.may_lack} then null
-            when {cell} is null then {literal(column + " is empty")}
+            when {cell} is null then {literal(self._empty(field.at))}
             when {is_id} and {cells.is_missing(cell)} then {literal(column + " has no id, only ")} || {cell}
             else {literal(f'in {column}, "')} || left({cell}, 80) || {complaint}
         end"""
@@ -245,12 +252,22 @@ class Stager:
             if role == "rating" and self.con.execute(rated).fetchall():
                 may_lack = "false"  # stars on some rows only would be averaged with nothing
         elif role == "time":
+            self._check_dated(at, rows)
             value, self.date_format = times.reading(self.con, rows, cell, type_, self.sources.date_format)
         elif role == "year":
             value = cells.year(cell)
         else:
             value = cells.text(cell, type_)
         return _Field(role, at, value, may_lack)
+
+    def _check_dated(self, at: int, rows: str) -> None:
+        """Beside a column of dates, one named time may hold the hour or a duration."""
+        names = ["" if place in self.positions.values() else name for place, name in enumerate(self.table.names)]
+        other = roles.match(self.kind, names, {}).get("time")
+        is_chosen = roles.is_mapped("time", self.sources.columns)
+        if other is not None and not is_chosen and (example := times.dateless(self.con, rows, f"c{at}")):
+            option = shlex.join(["--map", f"time={names[other]}"])
+            raise times.AmbiguousTimeError(example, f'has no date.\nTo go by "{names[other]}", give {option}.')
 
     def _create(self, values: dict[str, str], rows: str) -> int:
         """Create the target from each role's SQL, and count its rows."""

@@ -75,6 +75,15 @@ def reading(
     return _date(f"{cell}::varchar", formats), order or date_format
 
 
+def dateless(con: duckdb.DuckDBPyConnection, rows: str, cell: str) -> str | None:
+    """One of the column's first values, if all are times of day, or numbers that would fall in early 1970."""
+    text = cells.trimmed(cell)
+    lacks_date = rf"regexp_matches({text}, '^\d\d?:\d\d') or coalesce(abs({cell}_double) < 1e7, false)"
+    first = f"(from {rows} where not {cells.is_missing(cell)} limit 1000)"
+    [(example,)] = con.execute(f"select if(bool_and({lacks_date}), first({text}), null) from {first}").fetchall()
+    return example and str(example)
+
+
 def _stated(con: duckdb.DuckDBPyConnection, text: str, date_format: str | None) -> str:
     if date_format is None or date_format in ("epoch", "spreadsheet", *_ORDERS):
         return "null"

@@ -48,10 +48,10 @@ class Results:
                 return cls(warning=str(error))
             evaluation.tabulate(con, fresh, table := _FRESH)
             rows = _comparable(con, table)
-        elif old := [row for row in rows if row["evaluated_at"] < data.built_at]:
+        elif old := [row for row in rows if row["evaluated_at"] < data.changed_at]:
             which = "These results" if old == rows else f"The results for {joined([r['method'] for r in old])}"
             warning = (
-                f"{which} predate the latest build, so they may no longer hold. "
+                f"{which} predate the latest build or add, so they may no longer hold. "
                 "To measure again, run recsys-sql evaluate."
             )
         errors = records(con, f"from {table} where mae is not null order by evaluated_at desc limit 1")
@@ -66,7 +66,7 @@ class Results:
             return ""
         baseline = self.lists.get(_BASELINE, row)
         best = next(iter(self.lists.values()))
-        when = " before the latest build" if row["evaluated_at"] < data.built_at else ""
+        when = " before the latest build or add" if row["evaluated_at"] < data.changed_at else ""
         verdict = (
             f"In a test on hidden likes{when}, the method in use ({row['method']}) found at least one "
             f"in its top {row['k']} for {percent(row['hit_rate'])} of users."

@@ -17,6 +17,8 @@ class Overview:
     has_times: bool
     has_baskets: bool
     built_at: datetime
+    changed_at: datetime
+    """The last build or add."""
     default_method: str
     methods: dict[str, str]
     """Each method's description."""
@@ -28,7 +30,8 @@ class Overview:
                 (select count(*) from main.user_stats) as n_users,
                 (select count(*) from main.items) as n_items,
                 (select coalesce(sum(n_ratings), 0) from main.user_stats) as n_ratings,
-                has_stars, has_times, has_baskets, built_at, default_method
+                has_stars, has_times, has_baskets, built_at, default_method,
+                greatest(built_at, (select max(loaded_at)::timestamp(0) from recsys_raw.sources)) as changed_at
             from recsys_staging.facts, recsys_meta.build
         """
         methods = con.execute("select method, description from recsys_meta.methods").fetchall()

@@ -1,4 +1,4 @@
--- Which ratings are held out of training. One row per rating.
+-- The ratings that are held out of training. One row per user and item.
 {{ config(materialized='ephemeral') }}
 {% set share = '%s::double' % given('test_share', 0.2) %}{# Rounding decimals is many times slower. #}
 with placed as (
@@ -32,15 +32,6 @@ with placed as (
         (draw_order + total - 1 - round({{ given('fold', 0) }} * {{ share }} * total)::bigint) % total + 1 as place
     from {{ ref('shuffled') }}
         {%- endif %}
-),
-
-sized as (
-    select
-        *,
-        -- At least one of each, as long as one is left to learn from.
-        least(total - 1, greatest(1, round({{ share }} * total))) as n_test,
-        least(total - n_test - 1, greatest(1, round({{ share }} * (total - n_test)))) as n_validation
-    from placed
 )
 
 select
@@ -48,10 +39,7 @@ select
     item_id,
     rating,
     rated_at,
-    {{ is_liked('rating') }} as is_hit,  -- Whether listing it counts as a success.
-    case
-        when place <= n_test then 'test'
-        when place <= n_test + n_validation then 'validation'
-        else 'train'
-    end as part  -- train, validation or test. The test is trained on the other two.
-from sized
+    {{ is_liked('rating') }} as is_hit  -- Whether listing it counts as a success.
+from placed
+-- At least one, as long as one is left to learn from.
+where place <= least(total - 1, greatest(1, round({{ share }} * total)))

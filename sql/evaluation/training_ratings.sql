@@ -10,7 +10,11 @@ with cuts as (
     {{ 'group by user_id' if per_user }}
 )
 
-select events.* exclude (line)
+select
+    events.* exclude (line) replace (
+        case when {{ fact('has_times') }} then events.rated_at end as rated_at,
+        case when {{ fact('has_baskets') }} then events.basket_id end as basket_id
+    )
 from {{ ref('events') }} as events
 left join {{ given('held_out') }} as held_out on events.user_id = held_out.user_id and events.item_id = held_out.item_id
 left join cuts on {{ 'events.user_id = cuts.user_id' if per_user else true }}

@@ -1,12 +1,25 @@
 -- What each user keeps buying, when their own items are let back in. One row per user and repeated item.
+{# Where hardly a row is a repeat and none is in an order, as with play counts, the quantity is the number of times. #}
+{% set rare = 'select (select count(*) from %s) < sum(n_ratings) / 100 as are_rare from %s' %}
+{% set is_tallied = not fact('has_baskets') and run_query(rare % (ref('superseded'), ref('item_stats')))[0].are_rare %}
+with again as (
+    select
+        chosen.user_id,
+        chosen.item_id,
+        {{ 'max(try_cast(ceil(chosen.quantity) as bigint)) - 1' if is_tallied else 'count(*)' }} as n
+    from {{ ref('ratings' if is_tallied else 'superseded') }} as chosen
+    inner join {{ ref('users') }} as users on chosen.user_id = users.user_id
+    anti join {{ ref('barred_items') }} as barred on chosen.item_id = barred.item_id
+    -- With stars, a repeat is a change of mind.
+    where
+        {{ 'chosen.quantity > 1' if is_tallied else 'chosen.is_repeat' }}
+        and {{ option('include_rated') }} and {{ not fact('has_stars') }}
+    group by chosen.user_id, chosen.item_id
+)
+
 select
-    superseded.user_id,
-    superseded.item_id,
-    count(*) + 1 as n_times,  -- How often they chose it.
-    count(*) / max(count(*)) over (partition by superseded.user_id) as lift  -- 1 for their most repeated item.
-from {{ ref('superseded') }} as superseded
-inner join {{ ref('users') }} as users on superseded.user_id = users.user_id
-anti join {{ ref('barred_items') }} as barred on superseded.item_id = barred.item_id
--- With stars, a repeat is a change of mind.
-where superseded.is_repeat and {{ option('include_rated') }} and {{ not fact('has_stars') }}
-group by superseded.user_id, superseded.item_id
+    user_id,
+    item_id,
+    n + 1 as n_times,  -- How often they chose it.
+    n / max(n) over (partition by user_id) as lift  -- 1 for their most repeated item.
+from again

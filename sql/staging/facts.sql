@@ -1,5 +1,6 @@
 -- What kind of data this is: its scale, its ids and the inputs it has. One row.
 {{ config(materialized='table') }}
+{% set enough = 'greatest(1, %s::double * seen.n_rows)' % var('least_filled') %}
 with used as (
     select
         rating,
@@ -63,10 +64,9 @@ select
     ) as has_stars,  -- False for purchases, clicks and play counts.
     seen.first_rated_at,
     seen.last_rated_at,
-    coalesce(2 * seen.n_timed >= seen.n_rows and seen.first_rated_at < seen.last_rated_at, false)
-        as has_times,  -- Whether times order the ratings. At least half must have one.
-    coalesce(2 * seen.n_in_baskets >= seen.n_rows, false)
-        as has_baskets,  -- Whether at least half the rows name an order or basket.
+    coalesce(seen.n_timed >= {{ enough }} and seen.first_rated_at < seen.last_rated_at, false)
+        as has_times,  -- Whether times order the ratings.
+    coalesce(seen.n_in_baskets >= {{ enough }}, false) as has_baskets,  -- Whether enough rows name an order or basket.
     seen.n_rows,  -- Rows of events.
     seen.n_rated,  -- Those with a rating.
     seen.n_timed,  -- Those with a time.

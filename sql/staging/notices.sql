@@ -32,14 +32,14 @@ having count(*) > (select sum(n_ratings) / 10 from {{ ref('item_stats') }})
 
 union all
 
-{% for count, thing, if_most, if_few in [
-    ('n_rated', 'rating', 'count as likes', 'every row counts as a like'),
-    ('n_timed', 'time', 'count as the oldest', 'times are not used'),
-    ('n_in_baskets', 'basket or order', 'are left out of the rules', 'the items of a user count as one basket')
+{% for count, thing, least, if_enough, if_few in [
+    ('n_rated', 'rating', 0.5, 'count as likes', 'every row counts as a like'),
+    ('n_timed', 'time', var('least_filled'), 'count as the oldest', 'the methods use none'),
+    ('n_in_baskets', 'basket or order', var('least_filled'), 'make no rules', 'all items of a user are one basket')
 ] if 0 < (fact(count) or 0) < (fact('n_rows') or 0) %}
 select
-    {%- if 2 * fact(count) >= fact('n_rows') %}
-    format('Rows with no {{ thing }}, which {{ if_most }}: {:,} of {:,}.', n_rows - {{ count }}, n_rows) as notice
+    {%- if fact(count) >= least * fact('n_rows') %}
+    format('Rows with no {{ thing }}, which {{ if_enough }}: {:,} of {:,}.', n_rows - {{ count }}, n_rows) as notice
     {%- else %}
     format('Only {:,} of {:,} rows have a {{ thing }}, so {{ if_few }}.', {{ count }}, n_rows) as notice
     {%- endif %}
