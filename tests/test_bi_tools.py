@@ -112,7 +112,11 @@ def test_every_view_and_every_macro_with_every_method_answers_after_a_rename(exp
     assert all(answer for sql, answer in expected.items() if sql.startswith(("from recommend", "from similar")))
 
 
-@pytest.mark.parametrize("python", OTHER_VERSIONS, ids=environment)
+@pytest.mark.parametrize(
+    "python",
+    [*OTHER_VERSIONS[:1], *(pytest.param(later, marks=pytest.mark.exhaustive) for later in OTHER_VERSIONS[1:])],
+    ids=environment,
+)
 def test_other_versions_give_the_same_answers(moved, expected, python):
     assert differences(ask(python, "renamed", moved, expected), expected) == {}
 

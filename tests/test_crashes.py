@@ -46,7 +46,7 @@ def old(built):
     return DB.read_bytes()
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [pytest.param("build", marks=pytest.mark.exhaustive), "add"])  # both swap alike
 def test_kill_9_at_25_seeded_points_leaves_the_old_file_or_the_new(old, run, name):
     steps = int(stopped("SIGKILL", 0, 0, COMMANDS[name]).stdout)
     new, chance = state(), random.Random(name)

@@ -282,7 +282,7 @@ def test_results_older_than_the_build_are_said_to_be(bare_file):
 def test_so_are_results_older_than_an_add(bare_file):
     path = with_results(bare_file, ("covisit", "time", 0.3, 0.6, 1))
     with duckdb.connect(path) as con:
-        con.execute("insert into recsys_raw.sources (kind, loaded_at) values ('added', '2999-01-01')")
+        con.execute("insert into recsys_raw.sources values ('added', 'later.csv', 0, 0, 0, '2999-01-01')")
     assert "These results predate the latest build or add" in report(path, ["u1"]).text
 
 
