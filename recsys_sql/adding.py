@@ -28,7 +28,8 @@ def add(path: Path, sources: Sources, limits: Limits) -> None:
             log.info("The new rows change a column's type or add one, so the models are built again.")
             rebuild(con)
         else:
-            _refresh_users(con)
+            with storage.flushing(con):
+                _refresh_users(con)
         _merge_now_and_then(con, path.stat().st_size)
         receipt = summary.of_add(con)
     for line in receipt:

@@ -101,6 +101,23 @@ def rewrite(path: Path, limits: Limits) -> Iterator[Connection]:
         _swap(draft, path)
 
 
+@contextmanager
+def flushing(con: Connection) -> Iterator[None]:
+    """The disk takes the copy meanwhile, which the checkpoint would wait for. Windows lets only DuckDB open it."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    draft = Path(value(con, f"select path from duckdb_databases() where database_name = '{CATALOG}'"))
+    with ThreadPoolExecutor(1) as pool:
+        flushed = pool.map(_flush, [draft] if os.name == "posix" else [])
+        yield
+        list(flushed)
+
+
+def _flush(draft: Path) -> None:
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
 def _check_writable(path: Path) -> None:
     """A swap needs only the folder's permission, and would ignore the file's."""
     if not os.access(path, os.W_OK):
@@ -168,8 +185,7 @@ def _recover(path: Path, limits: Limits) -> None:
 
 
 def _swap(draft: Path, path: Path) -> None:
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
+    _flush(draft)
     try:
         draft.replace(path)
     except PermissionError:
