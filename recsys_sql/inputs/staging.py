@@ -21,6 +21,7 @@ _COMPLAINTS = {
     "time": "is not a time in a known spelling (see --date-format)",
     "year": "is not a year",
 }
+_UNRATED = "If only some purchases are rated, --map rating= counts every row as a like."
 
 
 @dataclass(frozen=True)
@@ -168,8 +169,7 @@ class Stager:
             raise RecsysError(
                 f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n"
                 f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
-                + "\nIf only some purchases are rated, --map rating= counts every row as a like."
-                * is_unrated
+                + (f"\n{_UNRATED}" if is_unrated else "")
             )
 
     def _empty(self, at: int) -> str:
