@@ -18,7 +18,5 @@
 
 {# Where a fifth of the rows are repeats, as in a shop, everyone buys the staples: no history is too long for them. #}
 {% macro short_history() -%}
-    {%- set repeats = 'select (select count(*) from %s) > sum(n_ratings) / 4 as are_common from %s' -%}
-    {%- set has_staples = run_query(repeats % (ref('superseded'), ref('item_stats')))[0].are_common -%}
-    {{ 1000000 if has_staples else var('hybrid_short_history') }}
+    {{ 1000000 if repeats_per_rating() | float > 0.25 else var('hybrid_short_history') }}
 {%- endmacro %}

@@ -46,6 +46,12 @@
     {%- endif -%}
 {%- endmacro %}
 
+{# How many superseded rows there are for each rating that stands. #}
+{% macro repeats_per_rating() -%}
+    {%- set counting = 'select (select count(*) from %s) / greatest(sum(n_ratings), 1) as share from %s' -%}
+    {{ run_query(counting % (ref('superseded'), ref('item_stats')))[0].share }}
+{%- endmacro %}
+
 {# Settings spell "no limit" as 0. #}
 {% macro within(position, limit) -%}
     {%- if limit -%} {{ position }} <= {{ limit }} {%- else -%} true {%- endif -%}

@@ -1,7 +1,6 @@
 -- What each user keeps buying, when their own items are let back in. One row per user and repeated item.
 {# Where hardly a row is a repeat and none is in an order, as with play counts, the quantity is the number of times. #}
-{% set rare = 'select (select count(*) from %s) < sum(n_ratings) / 100 as are_rare from %s' %}
-{% set is_tallied = not fact('has_baskets') and run_query(rare % (ref('superseded'), ref('item_stats')))[0].are_rare %}
+{% set is_tallied = not (fact('has_stars') or fact('has_baskets')) and repeats_per_rating() | float < 0.01 %}
 with again as (
     select
         chosen.user_id,
