@@ -101,7 +101,7 @@ def trial(source: Builder, split: Split, **swaps: str) -> Iterator[Trial]:
         others = {
             "tags": before("training_tags"),
             "items": "from recsys_raw.items",
-            "added": "from recsys_raw.added limit 0",
+            "added": before("training_ratings", added=True),
         }
         for table, sql in others.items():
             con.execute(f"create table {scratch}.recsys_raw.{table} as {sql}")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from recsys_sql import notes
 from recsys_sql.arguments import Entries, Id, entries, entry, ids, listed, named
-from recsys_sql.engine import Connection, Relation, plain_errors
+from recsys_sql.engine import Connection, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import literal, unnested
 from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
@@ -50,7 +50,7 @@ class Questions(ABC, Generic[T]):
             stored = self._stored(options) if all and method is None else None
             method = self._serving(method, "default_method")
             shaping = self._shaping(method, options)
-            asked = ids(user if users is None else users)
+            asked = self._ids("user", user if users is None else users)
             if stored:
                 lists = stored
             elif all or len(asked) > MANY_USERS:
@@ -204,9 +204,11 @@ class Questions(ABC, Generic[T]):
         return lists
 
     def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
+        options = dict(options)
         for name, option in OPTIONS.items():
             if option.type == "ids" and options.get(name) is not None:
-                notes.check_listed_items(self.con, name, ids(options[name]))
+                options[name] = self._ids("item", options[name])
+                notes.check_listed_items(self.con, name, options[name])
         if isinstance(boost := options.get("boost"), str) and boost:
             notes.check_boost(self.con, boost)
         if isinstance(condition := options.get("item_filter"), str):
@@ -214,6 +216,13 @@ class Questions(ABC, Generic[T]):
         if options.get("min_year") or options.get("max_year"):
             notes.note_no_years(self.con)
         return named(method, **options)
+
+    def _ids(self, kind: str, given: Any) -> list[str]:
+        """Among integer ids, 7.0 is 7, as in a file that pandas saved."""
+        typed = ids(given)
+        whole = [id_.removesuffix(".0") for id_ in typed]
+        are_integers = f"select {kind}_id_type = 'BIGINT' from recsys_staging.facts"
+        return whole if whole != typed and value(self.con, are_integers) else typed
 
     def _item(self, title: Id | None, item: Id | None) -> str:
         """The id of the item named, as SQL. A number in the title's place is an id."""

@@ -43,6 +43,9 @@ def tune(con: Connection, plan: Plan, method: str, split: Split, k: int) -> tupl
         before = measure(tested)
         tested.builder.change(changes)
         after = measure(tested)
+    if sign * (after - before) < 0:
+        old = ", ".join(f"{name}={plan.settings[name]}" for name in changes)
+        log.warning("The tuned settings do worse on the test split, so their gain may be chance. They were %s.", old)
     rows = (("before", first, before), ("tuned", best, after))
     return changes, [{"settings": name, "metric": metric, "validation": v, "test": t} for name, v, t in rows]
 

@@ -19,6 +19,12 @@ def test_a_whole_number_is_an_id_in_any_numeric_type(sample):
     assert len(sample.query("from profile(42::float)")) == len(sample.profile(42)) > 0
 
 
+def test_a_list_of_integer_ids_may_have_been_saved_as_floats(sample):
+    best = sample.recommend(users=[1, 42])
+    assert sample.recommend(users=["1.0", "42.0"]).equals(best)
+    assert not set(best.item_id) & set(sample.recommend(42, except_items=[f"{i}.0" for i in best.item_id]).item_id)
+
+
 def test_a_data_frame_serves_for_ids_and_for_ratings(sample):
     best = sample.recommend(42)
     assert not set(best.item_id) & set(sample.recommend(42, except_items=best[["item_id"]]).item_id)

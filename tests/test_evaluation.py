@@ -43,7 +43,7 @@ def test_the_latest_fifth_of_each_user_is_held_out(sample):
 
 @pytest.mark.parametrize("ids", [int, "id{}".format])
 def test_equal_times_do_not_hold_out_the_same_items_for_everyone(ids):
-    baskets = pd.DataFrame([(ids(user), ids(item)) for user in range(500) for item in range(1, 11)], columns=PAIR)
+    baskets = pd.DataFrame([(ids(user), ids(item)) for user in range(500) for item in range(10)], columns=PAIR)
     recsys_sql.build(ratings=baskets, select=["popular"])
     with recsys_sql.connect() as file:
         held_out = parts(file, Split())[1].item_id.value_counts()

@@ -194,7 +194,7 @@ def test_parquet_dataframes_tables_and_queries_load_alike(db):
         assert db.rated == RATED
 
 
-@pytest.mark.parametrize("clock", ["13:28:35", "1:28 PM", "1328"])
+@pytest.mark.parametrize("clock", ["13:28:35", "1:28 PM", "1328", "1899-12-30 13:28:00", "1/1/1900 1:28 PM"])
 def test_a_time_of_day_beside_a_date_does_not_pass_for_the_time(db, clock):
     with refused(f'"{clock}" has no date', "--map time=Date"):
         db.load(f"user,item,Date,time\n1,2,2017-01-01,{clock}\n")
@@ -444,6 +444,7 @@ def test_a_mark_that_could_group_thousands_is_not_guessed(db, text):
         "  2001-09-09 01:46:40.000 ",
         "2001/9/9 1:46:40",
         "20010909014640",
+        "20010909014640.0",
         "9 Sep 2001 01:46:40",
         '"September 9, 2001 1:46:40 AM"',
         "09.09.2001 01:46:40",
@@ -473,6 +474,23 @@ def test_an_ambiguous_time_needs_a_format(db, text, date_format, expected):
         db.load(ratings)
     db.load(ratings, tags=TAGS, date_format=date_format)
     assert db.column("ratings", "rated_at") + db.column("tags", "tagged_at") == [expected, DAY_TWO]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("202403", datetime(2024, 3, 1)),
+        ("20240305", datetime(2024, 3, 5)),
+        ("20240305.0", datetime(2024, 3, 5)),
+        ("202403051030", datetime(2024, 3, 5, 10, 30)),
+    ],
+)
+def test_a_date_of_digits_alone_does_not_pass_for_seconds(db, text, expected):
+    ratings = f"user,item,date\n1,2,{text}\n1,3,{text}\n1,4,20240230\n"
+    with refused("line 4", "20240230"):
+        db.load(ratings)
+    db.load(ratings, skip_bad_rows=True)
+    assert db.column("ratings", "rated_at") == [expected] * 2
 
 
 def test_a_year_of_two_digits_is_refused_with_a_format_that_fits(db):
@@ -508,8 +526,22 @@ def test_a_text_id_in_the_catalogue_counts_until_the_catalogue_is_replaced(db):
 
 
 def test_ids_spelled_one_way_in_ratings_and_another_in_the_catalogue_are_refused(db):
-    with refused('"10.0" where items.csv has "10"'):
-        db.load("user,item\n1,10.0\n", MOVIES)
+    with refused('"010" where items.csv has "10"'):
+        db.load("user,item\n1,010\n", MOVIES)
+
+
+@pytest.mark.parametrize("bad_row", ["", ",10.0,\n"])
+def test_integer_ids_that_pandas_saved_as_floats_are_integers(db, bad_row):
+    db.load(f"user,item,order_id\n2.0,10.0,\n-1.0,20.0,0.0\n{bad_row}", MOVIES + "tt01,Up,\n", TAGS, skip_bad_rows=True)
+    assert db.rows("ratings", "user_id, item_id, basket_id") == [(2, "10", None), (-1, "20", 0)]
+
+
+def test_added_ids_follow_the_ratings_from_text_to_integers(db):
+    db.load("user,item\n2.0,5\n2.5,5\n")
+    db.add("user,item\n2.0,6\n")
+    assert db.column("added", "user_id") == ["2.0"]
+    db.load("user,item\n2.0,5\n")
+    assert db.column("ratings", "user_id") == db.column("added", "user_id") == [2]
 
 
 # Faults

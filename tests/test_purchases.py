@@ -21,6 +21,7 @@ ORDERS = pd.DataFrame(
     columns=COLUMNS,
 )
 RETURNS = pd.DataFrame([(5, "bo", "tea", -1, "2024-01-10"), (5, "bo", "jam", -1, "2024-01-10")], columns=COLUMNS)
+FEW_MEMBERS = {"hybrid_ease": 0}
 
 
 def build(ratings):
@@ -40,6 +41,34 @@ def test_play_counts_make_the_same_habits_as_a_row_for_each_play():
             lists.append(data.recommend(1, method="popular", include_rated=True).item_id.tolist())
     assert lists[0] == lists[1]
     assert lists[0][:2] == [1, 3]
+
+
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_new_play_counts_replace_the_old_and_leave_other_users_habits(is_dated):
+    counts = pd.DataFrame({"user": [1, 1, 1, 2, 2, 2], "item": list("abcabc"), "plays": [100, 5, 1, 1, 1, 50]})
+    later = counts[:2].assign(plays=[101, 6])
+    if is_dated:
+        counts, later = counts.assign(time=1e9 + counts.index), later.assign(time=2e9)
+    build(counts)
+    with recsys_sql.connect() as file:
+        file.add(later)
+        file.build(select=["popular"])
+        habit = file.recommend(all=True, include_rated=True).groupby("user_id").item_id.agg("".join)
+    assert (habit[1], habit[2][0]) == ("abc", "c")
+
+
+@pytest.mark.parametrize("columns", [["date"], []], ids=str)
+def test_loading_what_was_added_gives_the_lists_of_a_fresh_build(columns):
+    random = np.random.default_rng(5)
+    rows = [(user, item) for user in range(60) for item in random.choice(50, 14, replace=False)]
+    log = pd.DataFrame(rows, columns=["user", "item"]).sample(frac=1, random_state=5)
+    log = log.assign(date=pd.date_range("2024-01-01", periods=len(log), freq="h"))[["user", "item", *columns]]
+    build(log[:400])
+    with recsys_sql.connect() as file, recsys_sql.from_source(ratings=log, settings=FEW_MEMBERS) as fresh:
+        file.add(log[400:])
+        file.build(ratings=log, select=["hybrid"], settings=FEW_MEMBERS)
+        pd.testing.assert_frame_equal(file.recommend(all=True), fresh.recommend(all=True))
+        pd.testing.assert_frame_equal(file.evaluate(["hybrid"]), fresh.evaluate(["hybrid"]))
 
 
 def repeats():
@@ -179,7 +208,8 @@ def test_a_shopify_export_needs_no_option_and_the_build_names_its_columns(run):
 
 
 @pytest.mark.parametrize(
-    ("column", "twins"), [("customer", ["Bo", "bo"]), ("customer", ["007", "7"]), ("sku", ["TEA", "tea"])]
+    ("column", "twins"),
+    [("customer", ["Bo", "bo"]), ("customer", ["007", "7"]), ("sku", ["7", "7.0"]), ("sku", ["TEA", "tea"])],
 )
 def test_ids_that_look_like_one_get_a_notice(run, column, twins):
     ORDERS.to_csv("orders.csv", index=False)

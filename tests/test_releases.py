@@ -21,6 +21,7 @@ RELEASES = {
     "0.6.0": "132ccfc",
     "0.7.0": "7a914a0",
     "0.8.0": "77efe42",
+    "0.9.0": "13df279",
 }
 OLDEST, *BETWEEN, NEWEST = RELEASES
 CASES = [OLDEST, *(pytest.param(release, marks=pytest.mark.exhaustive) for release in BETWEEN), NEWEST]

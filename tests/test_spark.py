@@ -222,7 +222,7 @@ def test_load_ignores_the_work_of_a_killed_job(run):
         (HEADER, "no readable rows"),
         ("a,b\n1,2\n", "--map user=COLUMN"),
         (HEADER + "1,2,4,31/01/2024\n", "needs times like 2024-01-31"),
-        (HEADER + "1,2,4,45322\n", "has day numbers"),
+        (HEADER + "1,2,4,45322\n", "has day or month numbers"),
         (HEADER + "Zoë,2,4,5\n", "is not in UTF-8"),
         ("Exported today\n" + HEADER + "1,2,4,5\n", "must be its header"),
     ],
@@ -236,7 +236,7 @@ def test_unreadable_ratings_are_explained(spark, text, complaint):
 def test_a_european_spreadsheets_csv_reads_as_a_plain_one(spark, tmp_path):
     from recsys_sql.spark import reading
 
-    lines = ["Customer ID;SKU;Stars;Date;Order ID", "7;NA;4,5;20240131;NULL", "7;A2;3;20240131;NULL", ";;;;"]
+    lines = ["Customer ID;SKU;Stars;Date;Order ID", "7.0;NA;4,5;20240131.0;NULL", "7.0;A2;3;202401310000;NULL", ";;;;"]
     Path("my ratings.csv").write_text("\r\n".join(lines), "utf-8-sig")
     views = reading.load(spark, {"ratings": "my ratings.csv"}, Sources(), str(tmp_path / "work"))
     rows = views["recsys_raw_ratings"].selectExpr("user_id", "item_id", "rating", "string(rated_at)", "basket_id")

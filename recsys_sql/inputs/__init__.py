@@ -36,9 +36,10 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
         con.execute("create schema if not exists recsys_raw")
         staged = {}
         for kind, table in tables.items():
-            cleanup.callback(con.execute, f"drop table if exists recsys_raw.incoming_{kind}")
-            lean = kind == "ratings"
-            staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}", lean).run()
+            incoming = f"recsys_raw.incoming_{kind}"
+            cleanup.callback(con.execute, f"drop table if exists {incoming}")
+            staged[kind] = Stager(con, kind, table, sources, incoming, lean=kind == "ratings").run()
+            raw.drop_fractions(con, kind, incoming)
         raw.create_missing(con)
         if "ratings" in tables and is_kept:
             habits.check_changes(con, tables["ratings"], staged["ratings"].reading, sources.columns)
@@ -57,6 +58,7 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
         raw.create_missing(con)
         if "ratings" in tables and is_kept:
             habits.keep(con, staged["ratings"].reading)
+            _keep_integers(con, "recsys_raw.added")
         raw.settle_ids(con)
         raw.conform(con, "recsys_raw.added")
         if "ratings" in tables and sources.baskets and is_kept:
@@ -76,7 +78,7 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         followed = habits.followed(con, sources, tables["ratings"])
         integers = [column for column, type_ in before.items() if type_ == "BIGINT"]
         staged = Stager(con, "ratings", tables["ratings"], followed, "temp.arrivals", integers=integers).run()
-        _keep_integers(con, before)
+        _keep_integers(con, "temp.arrivals")
         if sources.baskets:
             _number_on(con, "temp.arrivals", _EVERYTHING)
         else:
@@ -95,7 +97,7 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
 
 
 def _check_spelling(con: DuckDBPyConnection, ratings: str, catalogue: str) -> None:
-    """Ids stay as written, so ratings of 1.0 would all miss a catalogue that says 1."""
+    """Ids stay as written, so ratings of 1 would all miss a catalogue that says 001."""
     pairs = con.execute(f"""
         select rated.id, listed.item_id::varchar as listed_id
         from (select distinct item_id::varchar as id from (from {ratings} limit 10000)) as rated
@@ -112,12 +114,12 @@ def _check_spelling(con: DuckDBPyConnection, ratings: str, catalogue: str) -> No
             )
 
 
-def _keep_integers(con: DuckDBPyConnection, stored: dict[str, str]) -> None:
-    """Among integer ids, 7.0 is 7: pandas writes a column so once it has had a gap."""
-    arriving = raw.types(con, "temp.arrivals")
+def _keep_integers(con: DuckDBPyConnection, table: str) -> None:
+    """Where the ratings have integer ids, the table's 7.0 is 7."""
+    stored, arriving = raw.types(con, "recsys_raw.ratings"), raw.types(con, table)
     for column in raw.IDS:
         if (stored[column], arriving[column]) == ("BIGINT", "VARCHAR"):
-            con.execute(rf"update temp.arrivals set {column} = regexp_replace({column}, '^(\d+)\.0+$', '\1')")
+            con.execute(rf"update {table} set {column} = regexp_replace({column}, '^(\d+)\.0+$', '\1')")
 
 
 def _keep_starless(con: DuckDBPyConnection) -> None:

@@ -41,16 +41,17 @@ def _ids(nouns: str, *forms: str) -> str:
 
 # Best first: of two usual names in one file, the earlier takes the role.
 USUAL_NAMES = {
-    "user": _ids(_USERS, "{}_key", "{}_number", "{}", "{}_name") + " uid customer_email user_email email",
+    "user": _ids(_USERS, "{}_key", "{}_number", "{}", "{}_name")
+    + " uid customer_email user_email email billing_email email_billing",
     "item": f"{_ids(_ITEMS)} isbn asin sku stock_code iid {_ids(_ITEMS, '{}_code', '{}', '{}_name')} lineitem_sku",
     "rating": "rating ratings rating_score rating_value stars star_rating user_rating book_rating "
-    "review_score score overall",
+    "my_rating your_rating review_score score overall",
     "quantity": "quantity qty plays play_count listen_count count clicks click_count views view_count "
     "purchases units weight quantity_ordered qty_ordered quantity_purchased order_quantity lineitem_quantity "
     "net_quantity listens clicked is_clicked is_click",
     "time": "timestamp rated_at tagged_at time datetime date ts unix_timestamp unix_review_time "
     "event_time event_timestamp transaction_timestamp transaction_time transaction_date order_date "
-    "purchase_date invoice_date review_date rating_date created_at purchased_at",
+    "purchase_date invoice_date review_date rating_date date_rated created_at purchased_at",
     "basket": _ids("basket order transaction invoice cart session", "{}_no", "{}_number") + " basket invoice",
     "review": "review review_text review_body comment text",
     "title": "title name " + " ".join(f"{noun}_title {noun}_name" for noun in _ITEMS.split()),

@@ -12,8 +12,9 @@ from recsys_sql.quoting import literal
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
 _DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%A %B %d %Y", "%Y %m %d")
 _ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
-_COMPACT = literal(["%Y%m%d", "%Y%m%d%H%M%S"])
+COMPACT = r"^((?:19|20)(?:\d{4}|\d{6}|\d{10}|\d{12}))(?:\.0)?$"  # 202401 to 20240131235959
 _DAY_AND_MONTH = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
+_TIME_OF_DAY = r"^\d\d?:\d\d|\b(1899|1900|1904|1970)\b.*\d:\d\d"  # alone, or on a program's day 0
 # Dates with a year of two digits: the pattern, the format of its month, and what could stand first.
 _SHORT_YEARS = (
     (r"\d\d?([-/.])\d\d?\1\d\d\b", "%m", "the day, the month or the year"),
@@ -37,13 +38,13 @@ def reading(
     text = cells.trimmed(cell)
     stated = _stated(con, text, date_format)
     days = f"try_cast(replace({text}, ',', '.') as double)"
-    [(total, example, as_stated, numbers, compact, serials, swappable)] = con.execute(rf"""
+    [(total, example, as_stated, numbers, compact, serials, swappable)] = con.execute(f"""
         select
             count(*),
             first({text}),
             count({stated}),
             count(try_cast({text} as double)),
-            count(try_strptime(regexp_extract({text}, '^(19|20)\d{{6}}(\d{{6}})?$'), {_COMPACT})),
+            count({_compact(text)}),
             count(*) filter ({days} between 25569 and 73050),  -- 1970 to 2099 in a spreadsheet
             count(*) filter (regexp_matches({text}, '{_DAY_AND_MONTH}'))
         from (select {cell} from {rows} where not {cells.is_missing(cell)} limit 1000)
@@ -51,8 +52,8 @@ def reading(
     if as_stated:
         return stated, date_format
     if total and date_format != "epoch":
-        if compact == total:
-            return f"try_strptime({text}, {_COMPACT})", date_format
+        if 2 * compact > total:
+            return _compact(text), date_format
         if serials == total and date_format == "spreadsheet":
             return f"try(timestamp '1899-12-30' + to_seconds(round({days} * 86400)::bigint))", date_format
         if serials == total:
@@ -78,7 +79,7 @@ def reading(
 def dateless(con: duckdb.DuckDBPyConnection, rows: str, cell: str) -> str | None:
     """One of the column's first values, if all are times of day, or numbers that would fall in early 1970."""
     text = cells.trimmed(cell)
-    lacks_date = rf"regexp_matches({text}, '^\d\d?:\d\d') or coalesce(abs({cell}_double) < 1e7, false)"
+    lacks_date = f"regexp_matches({text}, '{_TIME_OF_DAY}') or coalesce(abs({cell}_double) < 1e7, false)"
     first = f"(from {rows} where not {cells.is_missing(cell)} limit 1000)"
     [(example,)] = con.execute(f"select if(bool_and({lacks_date}), first({text}), null) from {first}").fetchall()
     return example and str(example)
@@ -94,6 +95,12 @@ def _stated(con: duckdb.DuckDBPyConnection, text: str, date_format: str | None) 
         raise RecsysError(f"--date-format {date_format} is not a format like %d/%m/%Y.") from error
     time = f"try_strptime({_plain(text)}, {formats})::timestamp"
     return f"nullif(greatest({time}, '1000-01-01'), '1000-01-01')"  # %Y would put 01/02/03 in the year 3
+
+
+def _compact(text: str) -> str:
+    """A month starts on its first day, and a day at midnight."""
+    digits = f"regexp_extract({text}, '{COMPACT}', 1)"
+    return f"try_strptime({digits} || '01000000'[strlen({digits}) - 5:], '%Y%m%d%H%M%S')"
 
 
 def _epoch(cell: str) -> str:

@@ -101,7 +101,13 @@ def _over_time(con: Connection, data: Overview) -> Card:
     rows = con.execute(f"""
         with counts as (
             select date_trunc('{period}', rated_at)::timestamp as start, count(*) as n
-            from recsys_staging.events group by 1
+            from (
+                from recsys_staging.events where line < 1000000000000
+                union all
+                from (from recsys_staging.events where line >= 1000000000000)
+                anti join recsys_raw.ratings using (user_id, item_id, rated_at)  -- added, and later loaded too
+            )
+            group by 1
         ),
         calendar as (
             select unnest(generate_series(min(start), max(start), interval 1 {period})) as start from counts

@@ -14,6 +14,7 @@ from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources, files, headers, layouts, raw, roles
 from recsys_sql.inputs.cells import MISSING, ROUNDED
 from recsys_sql.inputs.lines import BYTE_ORDER_MARK
+from recsys_sql.inputs.times import COMPACT
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +58,9 @@ def load(spark: SparkSession, paths: Mapping[str, str], sources: Sources, folder
         tables[kind] = _sound(_with_gaps(spark.read.parquet(copy), kind), paths[kind], sources.skip_bad_rows)
     if tables["ratings"].isEmpty():
         raise RecsysError(f"{paths['ratings']} has no readable rows.")
-    # A spreadsheet's day numbers for 1970 to 2099 would pass for seconds.
-    if tables["ratings"].select(f.bool_and(f.unix_seconds("rated_at").between(25569, 73050))).collect()[0][0]:
-        raise RecsysError(f"{paths['ratings']} has day numbers where Spark needs {_EXPECTED['TIMESTAMP']}.")
+    # A spreadsheet's day numbers for 1970 to 2099 would pass for seconds, as would months up to 209912.
+    if tables["ratings"].select(f.bool_and(f.unix_seconds("rated_at").between(25569, 209912))).collect()[0][0]:
+        raise RecsysError(f"{paths['ratings']} has day or month numbers where Spark needs {_EXPECTED['TIMESTAMP']}.")
     tables["items"] = _one_per_item(tables["items"])
     views = {f"recsys_raw_{kind}": frame for kind, frame in _with_settled_ids(tables).items()}
     for name, frame in views.items():
@@ -164,9 +165,11 @@ def _value(text: Column, type_: str) -> Column:
         return text
     # Seconds, milliseconds, microseconds or nanoseconds: whichever falls before the year 5138.
     micros = f.coalesce(*(f.when(f.abs(number) < 1e17 / unit, number * unit) for unit in (1e6, 1e3, 1, 1e-3)))
-    iso = f.regexp_replace(text, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "$1-$2-$3")
-    return f.when(iso.rlike(r"^\d{4}-"), iso.try_cast("timestamp")).otherwise(
-        f.timestamp_micros(f.round(micros).cast("bigint"))
+    digits = f.regexp_extract(text, COMPACT, 1)
+    return (
+        f.when(text.rlike(r"^\d{4}-"), text.try_cast("timestamp"))
+        .when(f.length(digits) >= 8, f.try_to_timestamp(f.rpad(digits, 14, "0"), f.lit("yyyyMMddHHmmss")))
+        .otherwise(f.timestamp_micros(f.round(micros).cast("bigint")))
     )
 
 
@@ -208,12 +211,18 @@ def _one_per_item(items: DataFrame) -> DataFrame:
 
 
 def _with_settled_ids(tables: dict[str, DataFrame]) -> dict[str, DataFrame]:
-    """Each id has one type in all tables: BIGINT if every value survives as one, else text."""
+    """Each id has one type in all tables: BIGINT if every value survives as one, else text. Where all of a column's
+    ids are like 7.0, they are integers."""
     texts = set()
-    for frame in tables.values():
-        ids = [name for name in raw.IDS if name in frame.columns]
-        [verdicts] = frame.select(*(f.bool_or(~_survives(frame[name])) for name in ids)).collect()
-        texts |= {name for name, is_text in zip(ids, verdicts, strict=True) if is_text}
+    for kind, frame in tables.items():
+        whole = {name: f.regexp_extract(name, r"^(.*)\.0$", 1) for name in raw.IDS if name in frame.columns}
+        tests = (f.struct(*(f.bool_and(_survives(id_)) for id_ in (frame[name], whole[name]))) for name in whole)
+        [verdicts] = frame.select(*tests).collect()
+        for name, (are_integers, are_floats) in zip(whole, verdicts, strict=True):  # None in an empty table
+            if are_floats:
+                tables[kind] = tables[kind].withColumn(name, whole[name])
+            elif are_integers is False:
+                texts.add(name)
     return {
         kind: frame.withColumns(
             {name: frame[name].cast("bigint") for name in raw.IDS if name in frame.columns and name not in texts}

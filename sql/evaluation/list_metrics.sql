@@ -1,6 +1,7 @@
 -- How well one method's lists find the held-out likes, as means over users. One row.
 {{ config(materialized='ephemeral') }}
 {% set k = option('n') %}
+{% set margin = '1.96 * stddev_samp(ndcg) / sqrt(count(*))' %}
 with marked as (
     select
         lists.user_id,
@@ -49,8 +50,8 @@ genre_mix as (
 select
     count(*) as n_users,
     avg(ndcg) as ndcg,
-    avg(ndcg) - 1.96 * stddev_samp(ndcg) / sqrt(count(*)) as ndcg_low,
-    avg(ndcg) + 1.96 * stddev_samp(ndcg) / sqrt(count(*)) as ndcg_high,
+    case when count(*) > 1 then greatest(0, avg(ndcg) - {{ margin }}) end as ndcg_low,
+    case when count(*) > 1 then least(1, avg(ndcg) + {{ margin }}) end as ndcg_high,
     avg(found / {{ k }}) as precision,
     avg(found / n_hits) as recall,
     avg(average_precision) as map,

@@ -11,7 +11,9 @@ with placed as (
         -- Each user has their own order among equal times. With one for all, every basket would give up the same
         -- items, and a method that reads timelines would learn which.
         row_number() over (
-            partition by user_id order by rated_at desc, {{ scramble('item_id', 'item') }} * stir % 2147483647
+            partition by user_id
+            -- Item 0 scrambles to 0, which no stirring would move.
+            order by rated_at desc, greatest({{ scramble('item_id', 'item') }}, 1) * stir % 2147483647
         ) as place,
         total
     from {{ ref('choices') }}

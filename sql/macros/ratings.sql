@@ -46,10 +46,24 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# How many superseded rows there are for each rating that stands. #}
-{% macro repeats_per_rating() -%}
-    {%- set counting = 'select (select count(*) from %s) / greatest(sum(n_ratings), 1) as share from %s' -%}
-    {{ run_query(counting % (ref('superseded'), ref('item_stats')))[0].share }}
+{#
+    How many repeats there are for each rating that stands. An added row may be a loaded one again, or a new total,
+    so it counts only where a time or a basket tells it apart, and never if `only_loaded`.
+#}
+{% macro repeats_per_rating(only_loaded=false) -%}
+    {%- set counting -%}
+        select count(*) / (select greatest(sum(n_ratings), 1) from {{ ref('item_stats') }}) as share
+        from (
+            select user_id, item_id from {{ ref('superseded') }}
+            {%- if only_loaded or not (fact('has_times') or fact('has_baskets')) %}
+            except all
+            select user_id, item_id from recsys_raw.added
+            {%- else %}
+            where is_repeat
+            {%- endif %}
+        )
+    {%- endset -%}
+    {{ 0 if fact('has_stars') else run_query(counting)[0].share }}
 {%- endmacro %}
 
 {# Settings spell "no limit" as 0. #}

@@ -1,18 +1,29 @@
 -- What each user keeps buying, when their own items are let back in. One row per user and repeated item.
 {# Where hardly a row is a repeat and none is in an order, as with play counts, the quantity is the number of times. #}
-{% set is_tallied = not (fact('has_stars') or fact('has_baskets')) and repeats_per_rating() | float < 0.01 %}
-with again as (
+{% set several = 'select user_id, item_id, quantity from %s where quantity > 1' %}
+{% set is_tallied = not (fact('has_stars') or fact('has_baskets'))
+    and run_query(several % subquery('ratings') ~ ' limit 1')
+    and repeats_per_rating(only_loaded=true) | float < 0.01 %}
+with chosen as (
+    select user_id, item_id, null::double as quantity
+    from {{ ref('superseded') }}
+    -- With stars, a repeat is a change of mind. Among tallies with no times, it is a new total.
+    where is_repeat and {{ not fact('has_stars') and (fact('has_times') or not is_tallied) }}
+    {%- if is_tallied %}
+    union all
+    {{ several % ref('ratings') }}
+    {%- endif %}
+),
+
+again as (
     select
         chosen.user_id,
         chosen.item_id,
-        {{ 'max(try_cast(ceil(chosen.quantity) as bigint)) - 1' if is_tallied else 'count(*)' }} as n
-    from {{ ref('ratings' if is_tallied else 'superseded') }} as chosen
+        greatest(count(*) - count(chosen.quantity), max(try_cast(ceil(chosen.quantity) as bigint)) - 1) as n
+    from chosen
     inner join {{ ref('users') }} as users on chosen.user_id = users.user_id
     anti join {{ ref('barred_items') }} as barred on chosen.item_id = barred.item_id
-    -- With stars, a repeat is a change of mind.
-    where
-        {{ 'chosen.quantity > 1' if is_tallied else 'chosen.is_repeat' }}
-        and {{ option('include_rated') }} and {{ not fact('has_stars') }}
+    where {{ option('include_rated') }}
     group by chosen.user_id, chosen.item_id
 )
 

@@ -50,7 +50,7 @@ union all
 {% endfor %}
 {% for kind in ('user', 'item') if fact(kind ~ '_id_type') == 'VARCHAR' %}
 select format(
-    'Some {{ kind }} ids differ only in case or in leading zeros, as "{}" and "{}" do. They count apart.',
+    'Some {{ kind }} ids differ only in case or in zeros, as "{}" and "{}" do. They count apart.',
     min(one), arg_min(other, one)
 ) as notice
 from (
@@ -58,7 +58,7 @@ from (
         min({{ kind }}_id) as one,
         max({{ kind }}_id) as other
     from {{ ref(kind ~ '_stats') }}
-    group by regexp_replace(lower({{ kind }}_id), '^0+', '')
+    group by regexp_replace(lower({{ kind }}_id), '^0+|\.0+$', '', 'g')
     having count(*) > 1
 ) as twins
 having count(*) > 0
