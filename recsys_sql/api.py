@@ -120,6 +120,8 @@ class Recommender(Questions[T]):
 
     def profile(self, user: Id) -> T:
         """A user's taste by genre."""
+        if not value(self.con, "select count(*) from main.item_genres"):
+            log.warning("No item has a genre, so there is no taste to show. Build with a catalogue: --items FILE.")
         return self.query(f"from main.profile({self._user(user)})")
 
     def explain(

@@ -93,6 +93,7 @@ def trial(source: Builder, split: Split, **swaps: str) -> Iterator[Trial]:
         """)
         if not value(con, "select count(*) from hidden where is_hit"):
             advice = " Try fewer --folds." * (split.folds > 1)
+            advice += " If over a fifth of the rows share the last time, use --split latest." * (split.kind == "time")
             raise RecsysError(f"There is too little data to evaluate: no like could be held out.{advice}")
         [filled] = records(con, f"select count(columns('^(quantity|basket_id|review)$')) from ({source.sql('events')})")
         absent = [column for column, count in filled.items() if not count]

@@ -201,6 +201,17 @@ def test_tune_writes_settings_that_give_the_test_figure_it_reports(run):
     assert tomllib.loads(config)["covisit_popularity"] < 1
 
 
+def test_tune_says_when_the_test_split_does_not_bear_it_out(caplog):
+    outcomes = set()
+    for seed in (0, 3):
+        noise = pd.DataFrame(np.random.default_rng(seed).integers(60, size=(700, 2)), columns=PAIR)
+        caplog.clear()
+        with recsys_sql.from_source(ratings=noise.assign(rating=noise.index % 5 + 1)) as data:
+            before, tuned = data.tune("top_rated", config=f"{seed}.toml").test
+        outcomes.add((tuned < before, "do worse on the test split" in caplog.text))
+    assert outcomes == {(True, True), (False, False)}
+
+
 def test_too_little_data_is_said_plainly():
     recsys_sql.build(ratings=pd.DataFrame({"user": [1, 2], "item": [1, 2]}), select=["popular"])
     with recsys_sql.connect() as file:

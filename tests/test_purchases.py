@@ -21,6 +21,7 @@ ORDERS = pd.DataFrame(
     columns=COLUMNS,
 )
 RETURNS = pd.DataFrame([(5, "bo", "tea", -1, "2024-01-10"), (5, "bo", "jam", -1, "2024-01-10")], columns=COLUMNS)
+PAIR = ["user_id", "item_id"]
 FEW_MEMBERS = {"hybrid_ease": 0}
 
 
@@ -97,9 +98,30 @@ def test_rows_that_were_added_and_then_loaded_too_count_once(lacking, expected):
     assert repeats() == expected
 
 
+def test_the_reports_calendar_counts_once_what_was_added_and_then_loaded(run):
+    build(ORDERS[4:])
+    with recsys_sql.connect() as file:
+        file.add(ORDERS[:4])
+        file.build(ratings=ORDERS, select=["popular"])
+        assert "was 1 Jan 2024, with 4 " in file.report().read_text("utf-8")
+
+
 def test_with_no_time_or_order_every_row_is_a_repeat():
     build(ORDERS[["customer", "sku"]])
     assert repeats() == {("ann", "tea"): 2, ("ann", "jam"): 3}
+
+
+def test_where_repeats_are_common_a_customers_own_items_come_first_the_most_bought_leading():
+    random = np.random.default_rng(1)
+    favourites = {user: random.choice(100, 8, replace=False) for user in range(50)}
+    log = pd.DataFrame([(u, item) for u, own in favourites.items() for item in random.choice(own, 14)], columns=PAIR)
+    with recsys_sql.from_source(ratings=log, settings={"include_rated": True}) as data:
+        lists = data.recommend(all=True, method="covisit").set_index(PAIR)
+        assert 7 not in data.similar(7, method="popular", n=100).item_id.values
+    times = log.value_counts()
+    assert times.index.isin(lists.index).mean() > 0.95
+    leading = times[lists[lists["rank"] == 1].index].droplevel("item_id")
+    assert (times.groupby("user_id").max() - leading <= 1).all()
 
 
 def test_a_list_counts_the_orders_that_held_an_item():

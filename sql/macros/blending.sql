@@ -16,7 +16,7 @@
     {{ ref(member.name ~ '.' ~ model, depth=blend_depth(), **swaps) }}
 {%- endmacro %}
 
-{# Where a fifth of the rows are repeats, as in a shop, everyone buys the staples: no history is too long for them. #}
+{# In a shop everyone buys the staples: no history is too long for them. #}
 {% macro short_history() -%}
-    {{ 1000000 if repeats_per_rating() | float > 0.25 else var('hybrid_short_history') }}
+    {{ if_repeats_are_common(1000000, var('hybrid_short_history')) }}
 {%- endmacro %}

@@ -84,7 +84,7 @@
 {%- endmacro %}
 
 {# The answer to the request at `stage`. query() binds only the method asked for, where a union would bind all. #}
-{% macro answer(stage, worded=true, length='n') -%}
+{% macro answer(stage, worded=true, length='n', include_rated='include_rated') -%}
     query(
         case
             when {{ length }} is null or {{ length }} not between 1 and 100000 then error('n must be from 1 to 100000.')
@@ -93,7 +93,7 @@
                 'from {}.{{ stage }}_for(''asked'', {}, {}, {}, {}, {{ worded }})',
                 {{ checked_method('method') }},
                 {{ length }}::integer,
-                coalesce(include_rated::boolean, false),
+                coalesce({{ include_rated }}::boolean, false),
                 diversity::double,
                 case when boost is null then 'null' else 'true' end
             )

@@ -22,7 +22,7 @@ select
     item_id,
     n_times as score,
     'repeat' as method,
-    concat('You chose it ', n_times, ' times') as reason,
+    case n_times when 1 then 'You chose it once' else concat('You chose it ', n_times, ' times') end as reason,
     2000000 as place
 from {{ ref('repeats') }}
 

@@ -1,4 +1,4 @@
--- What each user keeps buying, when their own items are let back in. One row per user and repeated item.
+-- What each user may buy again, when their own items are let back in. One row per user and item.
 {# Where hardly a row is a repeat and none is in an order, as with play counts, the quantity is the number of times. #}
 {% set several = 'select user_id, item_id, quantity from %s where quantity > 1' %}
 {% set is_tallied = not (fact('has_stars') or fact('has_baskets'))
@@ -13,13 +13,17 @@ with chosen as (
     union all
     {{ several % ref('ratings') }}
     {%- endif %}
+    union all
+    select user_id, item_id, 1 as quantity
+    from {{ ref('history') }}
+    where {{ if_repeats_are_common(true, false) }}  -- There, what was chosen once is likely to be again.
 ),
 
-again as (
+counted as (
     select
         chosen.user_id,
         chosen.item_id,
-        greatest(count(*) - count(chosen.quantity), max(try_cast(ceil(chosen.quantity) as bigint)) - 1) as n
+        greatest(count(*) - count(chosen.quantity) + 1, max(try_cast(ceil(chosen.quantity) as bigint))) as n_times
     from chosen
     inner join {{ ref('users') }} as users on chosen.user_id = users.user_id
     anti join {{ ref('barred_items') }} as barred on chosen.item_id = barred.item_id
@@ -30,6 +34,6 @@ again as (
 select
     user_id,
     item_id,
-    n + 1 as n_times,  -- How often they chose it.
-    n / max(n) over (partition by user_id) as lift  -- 1 for their most repeated item.
-from again
+    n_times,  -- How often they chose it.
+    n_times / max(n_times) over (partition by user_id) as lift  -- 1 for their most repeated item.
+from counted

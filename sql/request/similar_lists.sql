@@ -25,6 +25,6 @@ select
     items.genres,
     round(picks.score, 9) + 0 as score,
     picks.method
-from {{ ref(chosen('similar_method') ~ '.picks', users=users, history=history) }} as picks
+from {{ ref(chosen('similar_method') ~ '.picks', users=users, history=history, include_rated=false) }} as picks
 inner join {{ users }} as liked on picks.user_id = liked.user_id
 inner join {{ ref('items') }} as items on picks.item_id = items.item_id

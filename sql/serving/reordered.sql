@@ -15,7 +15,7 @@ lifted as (
     select
         pool.*,
         -- A share of the user's best score. Scores from a later method are on another scale, and count as 0.
-        coalesce(boosts.lift, 0) + 2 * coalesce(repeats.lift, 0) + case
+        coalesce(boosts.lift, 0) + 4 * coalesce(repeats.lift, 0) + case
             when pool.method = arg_min(pool.method, pool.place) over whole_list and pool.score > 0
                 then pool.score / arg_min(pool.score, pool.place) over whole_list
             else 0
