@@ -1,6 +1,8 @@
 """New ratings into a built file: their users' rows follow, and no model is fitted again."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from recsys_sql import inputs, meta, storage, summary
@@ -78,10 +80,24 @@ def _respelled(kind: str, known: str) -> str:
 def _refresh_users(con: Connection) -> None:
     """Recompute the arriving users' rows in each table that follows add."""
     users = literal([user for (user,) in con.execute("select distinct user_id from arrivals").fetchall()])
+    theirs, is_ours = f"list_contains({users}, user_id)", not meta.recorded_folder(con)
     counted = "select user_id from main.user_stats semi join arrivals using (user_id)"  # a return makes no user
+    con.execute(f"create temp table their_events as from recsys_staging.events where {theirs}")
     for relation, sql in meta.following_add(con):
-        con.execute(f"delete from {relation} where list_contains({users}, user_id)")
+        con.execute(f"delete from {relation} where {theirs}")
         if "getvariable('batch')" in sql:
-            in_batches(con, relation, sql, "users", counted, is_ours=not meta.recorded_folder(con), first=512)
+            in_batches(con, relation, sql, "users", counted, is_ours=is_ours, first=512)
         else:
-            con.execute(f"insert into {relation} from (\n{sql}\n) where list_contains({users}, user_id)")
+            with _as_all_events(con, "temp.their_events") if is_ours else nullcontext():
+                con.execute(f"insert into {relation} from (\n{sql}\n) where {theirs}")
+
+
+@contextmanager
+def _as_all_events(con: Connection, table: str) -> Iterator[None]:
+    """Our staging computes a user's rows from their own events, so these need be picked out only once.
+    After an error the draft is thrown away."""
+    con.execute(
+        f"alter view recsys_staging.events rename to recsys_aside; create view recsys_staging.events as from {table}"
+    )
+    yield
+    con.execute("drop view recsys_staging.events; alter view recsys_staging.recsys_aside rename to events")
