@@ -15,7 +15,8 @@ from recsys_sql import storage
 from recsys_sql.arguments import Entries, Id, entries, listed, named, text
 from recsys_sql.engine import Connection, Limits, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError, suggestion
-from recsys_sql.notes import note_audience, note_no_score, unknown_users
+from recsys_sql.lookup import as_stored, unknown_users
+from recsys_sql.notes import note_audience, note_no_score
 from recsys_sql.questions import MANY_USERS, RESULT, Questions, T
 from recsys_sql.quoting import literal
 from recsys_sql.settings import OPTIONS, SAMPLE, Values
@@ -122,7 +123,7 @@ class Recommender(Questions[T]):
         """A user's taste by genre."""
         if not value(self.con, "select count(*) from main.item_genres"):
             log.warning("No item has a genre, so there is no taste to show. Build with a catalogue: --items FILE.")
-        return self.query(f"from main.profile({self._user(user)})")
+        return self.query(f"from main.profile({literal(self._known(user))})")
 
     def explain(
         self,
@@ -135,10 +136,10 @@ class Recommender(Questions[T]):
     ) -> T:
         """The terms that add up to a user's score for an item."""
         with plain_errors():
-            shaping, item_id = self._shaping(method, options), self._item(title, item)
-            self._compute(f"from main.explain_score({literal(text(user))}, {item_id}{shaping})")
+            user, shaping, item_id = self._user(user), self._shaping(method, options), self._item(title, item)
+            self._compute(f"from main.explain_score({literal(user)}, {item_id}{shaping})")
             if not value(self.con, f"select count(*) from {RESULT}"):
-                note_no_score(self.con, text(user), item_id)
+                note_no_score(self.con, user, item_id)
             return self._deliver(self.con.sql(f"from {RESULT}"))
 
     def audience(self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, n: int = 10) -> T:
@@ -158,7 +159,7 @@ class Recommender(Questions[T]):
     def similar_users(self, user: Id, n: int = 10) -> T:
         """The users most like one."""
         self._require("user_based")
-        return self.query(f"from main.similar_users({self._user(user)}{named(n=n)})")
+        return self.query(f"from main.similar_users({literal(self._known(user))}{named(n=n)})")
 
     def predict(
         self,
@@ -174,9 +175,9 @@ class Recommender(Questions[T]):
             raise RecsysError("Say whose rating to predict: either --user or --rate.")
         if rate is not None:
             return self.query(f"from main.predict_for({literal(entries(rate))}, {self._item(title, item)})")
-        if unknown_users(self.con, [text(user)]):
+        if unknown_users(self.con, [user := self._user(user)]):
             log.warning("User %s has no ratings, so this is what an average user would give.", user)
-        return self.query(f"from main.predict({literal(text(user))}, {self._item(title, item)})")
+        return self.query(f"from main.predict({literal(user)}, {self._item(title, item)})")
 
     def query(self, sql: str) -> T:
         """Any SQL, read-only."""
@@ -222,7 +223,8 @@ class Recommender(Questions[T]):
                 ):
                     raise RecsysError('This data has stars, so give each item a rating, as in "The Matrix=5".')
                 ratings = Path(folder, "typed.parquet")
-                typed = f"select {literal(text(user))} as user_id, * from main.match_ratings({literal(entries(rate))})"
+                matched = f"main.match_ratings({literal(entries(rate))})"
+                typed = f"select {literal(self._user(user))} as user_id, * from {matched}"
                 self.con.sql(typed).write_parquet(str(ratings))
                 reading["columns"] = {"user": "user_id", "item": "item_id", "rating": "rating", "time": "rated_at"}
             self._let_go()
@@ -238,9 +240,7 @@ class Recommender(Questions[T]):
         from recsys_sql.report import write_report
 
         with plain_errors():
-            for user in listed(users):
-                self._user(user)
-            return write_report(self.con, self.path.name, Path(output), listed(users))
+            return write_report(self.con, self.path.name, Path(output), list(map(self._known, listed(users))))
 
     def _serving(self, method: str | None, setting: str) -> str:
         return method or str(value(self.con, f"select {setting} from recsys_meta.build"))
@@ -305,7 +305,10 @@ class Recommender(Questions[T]):
         if not value(self.con, f"select count(*) from recsys_meta.methods where method = {literal(method)}"):
             self.query(f"from main.recommend(null, method := {literal(method)})")
 
-    def _user(self, user: Id) -> str:
-        if unknown_users(self.con, [text(user)]):
+    def _user(self, user: Id | None) -> str:
+        return as_stored(self.con, "user", text(user))[0]
+
+    def _known(self, user: Id) -> str:
+        if unknown_users(self.con, [user := self._user(user)]):
             raise RecsysError(f"User {user} has no ratings in {self.path.name}. The users are in user_stats.")
-        return literal(text(user))
+        return user

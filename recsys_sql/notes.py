@@ -7,14 +7,10 @@ import duckdb
 
 from recsys_sql.engine import Connection, plain_message, records, value
 from recsys_sql.errors import RecsysError
+from recsys_sql.lookup import unknown_users
 from recsys_sql.quoting import identifier, literal, unnested
 
 log = logging.getLogger(__name__)
-
-
-def unknown_users(con: Connection, ids: Sequence[str]) -> list[str]:
-    known = con.execute(f"select user_id::varchar as id from main.user_stats where id in {unnested(ids)}").fetchall()
-    return sorted(set(ids) - {user for (user,) in known})
 
 
 def check_listed_items(con: Connection, option: str, ids: Sequence[str]) -> None:
@@ -108,5 +104,6 @@ def note_no_score(con: Connection, user: str, item: str) -> None:
         cause = "they rated it (see --include-rated)" if value(con, rated) else "it is filtered out or too far down"
         log.warning(
             f"This user has no score for the item: {cause}. "
-            "For a row of a list, give the list's filters and -n, and the row's method."
+            "For a row of a list, give the list's filters and -n, and the row's method. Rows of repeat and boost have "
+            "no terms."
         )

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from recsys_sql import notes
-from recsys_sql.arguments import Entries, Id, entries, entry, ids, listed, named
-from recsys_sql.engine import Connection, Relation, plain_errors, value
+from recsys_sql.arguments import Entries, Id, entries, entry, listed, named
+from recsys_sql.engine import Connection, Relation, plain_errors
 from recsys_sql.errors import RecsysError
+from recsys_sql.lookup import as_stored, unknown_users
 from recsys_sql.quoting import literal, unnested
 from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
 
@@ -50,7 +51,7 @@ class Questions(ABC, Generic[T]):
             stored = self._stored(options) if all and method is None else None
             method = self._serving(method, "default_method")
             shaping = self._shaping(method, options)
-            asked = self._ids("user", user if users is None else users)
+            asked = as_stored(self.con, "user", user if users is None else users)
             if stored:
                 lists = stored
             elif all or len(asked) > MANY_USERS:
@@ -199,7 +200,7 @@ class Questions(ABC, Generic[T]):
         users = f"{EVERYONE} where user_id::varchar in {unnested(asked)}" if asked else EVERYONE
         is_ours = not (recorded_folder(self.con) or is_filtered)
         lists = gathered(self.con, f"from {macro}(getvariable('batch'){shaping})", users, is_ours=is_ours)
-        if asked and (unknown := notes.unknown_users(self.con, asked)):
+        if asked and (unknown := unknown_users(self.con, asked)):
             self.con.execute(f"insert into {lists} from {macro}({literal(unknown)}{shaping})")
         return lists
 
@@ -207,7 +208,7 @@ class Questions(ABC, Generic[T]):
         options = dict(options)
         for name, option in OPTIONS.items():
             if option.type == "ids" and options.get(name) is not None:
-                options[name] = self._ids("item", options[name])
+                options[name] = as_stored(self.con, "item", options[name])
                 notes.check_listed_items(self.con, name, options[name])
         if isinstance(boost := options.get("boost"), str) and boost:
             notes.check_boost(self.con, boost)
@@ -217,18 +218,14 @@ class Questions(ABC, Generic[T]):
             notes.note_no_years(self.con)
         return named(method, **options)
 
-    def _ids(self, kind: str, given: Any) -> list[str]:
-        """Among integer ids, 7.0 is 7, as in a file that pandas saved."""
-        typed = ids(given)
-        whole = [id_.removesuffix(".0") for id_ in typed]
-        are_integers = f"select {kind}_id_type = 'BIGINT' from recsys_staging.facts"
-        return whole if whole != typed and value(self.con, are_integers) else typed
-
     def _item(self, title: Id | None, item: Id | None) -> str:
         """The id of the item named, as SQL. A number in the title's place is an id."""
         if (title is None) == (item is None):
             raise RecsysError("Name one item: either by its title or with --item ID.")
-        return literal(self._matched(entries([entry(title) if item is None else {"item_id": item}]))[0])
+        wanted = entry(title) if item is None else {"item_id": item}
+        if "item_id" in wanted:
+            [wanted["item_id"]] = as_stored(self.con, "item", wanted["item_id"])
+        return literal(self._matched(entries([wanted]))[0])
 
     def _matched(self, typed: Sequence[Mapping[str, object]]) -> list[object]:
         with plain_errors():

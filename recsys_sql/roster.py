@@ -42,17 +42,19 @@ class Roster:
         return {name: self.why_not(name) for name in self._methods if name not in self.served}
 
     def lacking(self) -> list[str]:
-        return [self.why_not(name) for name, possible in self._possible.items() if not possible]
+        absent = [name for name, possible in self._possible.items() if not possible]
+        replaced = (setting for setting in ("default_method", "similar_method") if self._var(setting) in absent)
+        return [*map(self.why_not, absent), *(f"So {setting} is {self.chosen(setting)} here." for setting in replaced)]
 
     def fallback_of(self, method: Method) -> str:
         return next(filter(self.is_possible, method.fallbacks), "popular")
 
     def chosen(self, setting: str) -> str:
-        """The method that a setting names, or the first one served if that was left out."""
+        """The method that a setting names, or if that is not served, the hybrid or else the first that is."""
         name = str(self._var(setting))
         if name not in self._methods:
             raise RecsysError(f"{setting}: {self._unknown(name)}")
-        return name if name in self.served or not self.served else self.served[0]
+        return next(filter(self.served.__contains__, [name, "hybrid", *self.served]), name)
 
     def members(self) -> list[Method]:
         """The methods with a weight in the hybrid."""

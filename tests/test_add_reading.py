@@ -144,8 +144,8 @@ def test_case_tells_ids_apart_where_it_already_does():
 
 def test_integer_ids_that_pandas_wrote_as_floats_stay_integers():
     build("order_id,user,item\n1,2,5\n2,0,6\n")
-    found = added("basket_id, user_id, item_id", saved("order_id,user,item\n,2.0,6.0\n30.0,0.0,70.00\n"))
-    assert found == (30, 0, 70)
+    found = added("basket_id, user_id, item_id", saved("order_id,user,item\n,2.0,6.0\n1e+05,0.0,70.00\n"))
+    assert found == (100000, 0, 70)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import recsys_sql
 from recsys_sql.errors import RecsysError
 
 
@@ -23,6 +24,17 @@ def test_a_list_of_integer_ids_may_have_been_saved_as_floats(sample):
     best = sample.recommend(users=[1, 42])
     assert sample.recommend(users=["1.0", "42.0"]).equals(best)
     assert not set(best.item_id) & set(sample.recommend(42, except_items=[f"{i}.0" for i in best.item_id]).item_id)
+
+
+def test_ids_that_were_loaded_as_floats_are_found_in_either_spelling():
+    ratings = pd.DataFrame({"user": [1, 1, 2, 3], "item": [5, 6, 5, 6]}, dtype=float)
+    ratings.to_csv("ratings.csv")
+    recsys_sql.build("ratings.csv", select=["covisit"])
+    with recsys_sql.connect() as file:
+        assert list(file.recommend(users=ratings.user, except_items=[5]).user_id) == ["2.0"]
+        assert file.explain(2, item=6).equals(file.explain("2.0", item="6.0"))
+        file.add(user=2, rate={"6.0": None})
+        assert file.recommend("2").empty
 
 
 def test_a_data_frame_serves_for_ids_and_for_ratings(sample):

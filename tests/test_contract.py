@@ -47,6 +47,8 @@ def test_the_view_one_user_and_a_cohort_agree(sample, method):
     alone = pd.concat([sample.recommend(user, method=method) for user in USERS], ignore_index=True)
     pd.testing.assert_frame_equal(cohort, viewed)
     pd.testing.assert_frame_equal(cohort, alone)
+    short = sample.recommend(users=USERS, method=method, n=3)
+    pd.testing.assert_frame_equal(short, cohort[cohort["rank"] <= 3].reset_index(drop=True))
 
 
 def test_a_known_history_typed_in_by_a_newcomer_ranks_alike(sample, method):

@@ -198,6 +198,8 @@ def test_parquet_dataframes_tables_and_queries_load_alike(db):
 def test_a_time_of_day_beside_a_date_does_not_pass_for_the_time(db, clock):
     with refused(f'"{clock}" has no date', "--map time=Date"):
         db.load(f"user,item,Date,time\n1,2,2017-01-01,{clock}\n")
+    with refused("--map 'time=Sale Date'"):
+        db.load(f"user,item,Sale Date,time\n1,2,2017-01-01,{clock}\n")
     db.load("user,item,Date,time\n1,2,2017-01-01,2017-01-01 13:28\n")
     assert db.rows("ratings", "hour(rated_at)") == [(13,)]
 
@@ -444,7 +446,9 @@ def test_a_mark_that_could_group_thousands_is_not_guessed(db, text):
         "  2001-09-09 01:46:40.000 ",
         "2001/9/9 1:46:40",
         "20010909014640",
-        "20010909014640.0",
+        "20010909014640.00",
+        "2001-09-09 02:46:40 BST",
+        "2001-09-09 1:46:40 AM",
         "9 Sep 2001 01:46:40",
         '"September 9, 2001 1:46:40 AM"',
         "09.09.2001 01:46:40",
@@ -464,6 +468,8 @@ def test_times_in_any_spelling_are_read_as_utc(db, text):
         ("01/02/2024", "%d/%m/%Y", datetime(2024, 2, 1)),
         ("01/02/2024 10:30", "%m/%d/%Y", datetime(2024, 1, 2, 10, 30)),
         ("01/02/03", "%d/%m/%y", datetime(2003, 2, 1)),
+        ("1022024", "%d%m%Y", datetime(2024, 2, 1)),
+        ("12152024.0", "%m%d%Y", datetime(2024, 12, 15)),
         ("36526.5", "spreadsheet", datetime(2000, 1, 1, 12)),
         ("36000", "epoch", datetime(1970, 1, 1, 10)),
     ],
@@ -530,18 +536,37 @@ def test_ids_spelled_one_way_in_ratings_and_another_in_the_catalogue_are_refused
         db.load("user,item\n1,010\n", MOVIES)
 
 
-@pytest.mark.parametrize("bad_row", ["", ",10.0,\n"])
-def test_integer_ids_that_pandas_saved_as_floats_are_integers(db, bad_row):
-    db.load(f"user,item,order_id\n2.0,10.0,\n-1.0,20.0,0.0\n{bad_row}", MOVIES + "tt01,Up,\n", TAGS, skip_bad_rows=True)
-    assert db.rows("ratings", "user_id, item_id, basket_id") == [(2, "10", None), (-1, "20", 0)]
+@pytest.mark.parametrize(
+    ("before", "after", "expected"), [("2", "2.0", "2.0"), ("2.0", "2", 2), ("2", "2\n5,2.0", "2")]
+)
+def test_added_ids_follow_a_load_that_spells_them_with_a_fraction_or_without(db, before, after, expected):
+    db.load(f"item,user\n5,{before}\n")
+    db.add("item,user\n6,2.0\n")
+    db.load(f"item,user\n5,{after}\n")
+    assert db.column("added", "user_id") == [expected] == db.column("ratings", "user_id")[:1]
 
 
-def test_added_ids_follow_the_ratings_from_text_to_integers(db):
-    db.load("user,item\n2.0,5\n2.5,5\n")
-    db.add("user,item\n2.0,6\n")
-    assert db.column("added", "user_id") == ["2.0"]
-    db.load("user,item\n2.0,5\n")
-    assert db.column("ratings", "user_id") == db.column("added", "user_id") == [2]
+def test_added_rows_follow_a_load_that_gives_a_further_column_a_role(db):
+    header = "user,item,Note,Tag\n"
+    db.load(header + "1,2,5,2024-01-01\n")
+    db.add(header + "1,3,4,2024-01-02\n")
+    db.load(header + "1,2,5,2024-01-01\n", columns={"rating": "Note", "time": "Tag"})
+    assert db.rows("added") == [(1, 3, 4, None, datetime(2024, 1, 2), None, None)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "complaint"),
+    [
+        ("1,1,20240201\n2,2,0\n", "line 3"),
+        ("1,1,20240230\n", "1970"),
+        ("7.0,1,20240201\nnan,1,20240201\n", "only nan, NULL or the like for the user"),
+    ],
+)
+def test_a_few_added_rows_are_not_misread(db, rows, complaint):
+    db.load("user,item,date\n1,1,20240115\n")
+    with refused(complaint):
+        db.add("user,item,date\n" + rows)
+    assert db.rows("added") == []
 
 
 # Faults

@@ -1,5 +1,6 @@
 """Order exports as shops have them: returns, rows that come twice, and customers known by e-mail."""
 
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -124,6 +125,19 @@ def test_where_repeats_are_common_a_customers_own_items_come_first_the_most_boug
     assert (times.groupby("user_id").max() - leading <= 1).all()
 
 
+def test_play_counts_in_a_file_whose_defaults_reorder(run):
+    Path("plays.csv").write_text("user,item,plays\nann,a,2\nann,b,90\nbo,a,3\nbo,c,4\ncy,a,5\ncy,d,1\n")
+    Path("items.csv").write_text("item,genre,price\na,Rock,1\nb,Rock,2\nc,Rock,3\nd,Rock,4\n")
+    settings = ["--set=include_rated=true", "--set=boost=price", "--set=default_method=trending"]
+    assert "So default_method is hybrid here." in run("build", ".", *settings).stderr
+    with recsys_sql.connect() as file:
+        assert list(file.profile("ann").favourite) == ["b"]
+        file.add(pd.DataFrame({"user": ["ann"], "item": ["new"], "plays": [500]}))
+        assert list(file.query("from recommendations where user_id = 'ann'")["rank"]) == [1, 2, 3, 4]
+    plain = run("recommend", "--user=ann", "--no-include-rated", "--boost=", "--method=popular", "--format=csv").stdout
+    assert sorted(pd.read_csv(StringIO(plain)).item_id) == ["c", "d"]
+
+
 def test_a_list_counts_the_orders_that_held_an_item():
     others = pd.DataFrame([(10 + n, f"u{n}", f"i{n // 2}", 1, "2024-01-02") for n in range(200)], columns=COLUMNS)
     recsys_sql.build(
@@ -203,6 +217,13 @@ def test_orders_stand_in_for_users_only_with_a_word_on_it(run, name, users):
     told = run("build", "orders.csv", "--select", "popular").stderr
     assert f"by {users} users" in told
     assert ('Each "order_id" counts as a user' in told) == (users == 4)
+
+
+@pytest.mark.parametrize(("date", "year"), [("240115", "1970"), ("2.02401E+13", "2611"), ("2024-01-15", None)])
+def test_unlikely_times_get_a_notice(run, date, year):
+    Path("orders.csv").write_text(f"user,item,date\nann,mug,{date}\n")
+    told = run("from", "orders.csv", "recommend", "--all", "--method", "popular").stderr
+    assert f"The times run from {year}" in told if year else "The times" not in told
 
 
 def test_a_weight_is_not_taken_for_the_quantity_in_silence(run):

@@ -236,7 +236,7 @@ def test_unreadable_ratings_are_explained(spark, text, complaint):
 def test_a_european_spreadsheets_csv_reads_as_a_plain_one(spark, tmp_path):
     from recsys_sql.spark import reading
 
-    lines = ["Customer ID;SKU;Stars;Date;Order ID", "7.0;NA;4,5;20240131.0;NULL", "7.0;A2;3;202401310000;NULL", ";;;;"]
+    lines = ["Customer ID;SKU;Stars;Date;Order ID", "7;NA;4,5;20240131.0;NULL", "7;A2;3;202401310000;NULL", ";;;;"]
     Path("my ratings.csv").write_text("\r\n".join(lines), "utf-8-sig")
     views = reading.load(spark, {"ratings": "my ratings.csv"}, Sources(), str(tmp_path / "work"))
     rows = views["recsys_raw_ratings"].selectExpr("user_id", "item_id", "rating", "string(rated_at)", "basket_id")

@@ -62,7 +62,7 @@ def _flag(option: Setting) -> Decorator:
     if option.type == "ids":
         return flag(metavar="FILE", callback=ids_in, help=f"{option.meaning} A file with one a line.")
     if isinstance(option.default, bool):
-        return flag(is_flag=True)
+        return click.option(f"{name}/--no-{name[2:]}", help=option.meaning, default=None)
     return flag(type={"integer": int, "text": str}[option.type] if option.type else type(option.default))
 
 

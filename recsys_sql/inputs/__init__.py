@@ -4,14 +4,13 @@ Call these outside a transaction: they recover from failed statements, which a t
 An input that cannot be read leaves the raw tables as they were.
 """
 
-import logging
 from contextlib import ExitStack
 from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import habits, raw, roles
+from recsys_sql.inputs import added, habits, raw, roles
 from recsys_sql.inputs.ids import read_ids
 from recsys_sql.inputs.opening import located, opened
 from recsys_sql.inputs.raw import describe, settle_ids
@@ -21,10 +20,7 @@ from recsys_sql.quoting import literal
 
 __all__ = ["TABLES", "Sources", "append", "describe", "load", "located", "read_ids", "settle_ids"]
 
-log = logging.getLogger(__name__)
-
 TABLES = [f"recsys_raw.{name}" for name in (*raw.COLUMNS, *(f"incoming_{kind}" for kind in roles.ROLES))]
-_EVERYTHING = "(from recsys_raw.ratings union all from recsys_raw.added)"
 
 
 def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> None:
@@ -36,10 +32,9 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
         con.execute("create schema if not exists recsys_raw")
         staged = {}
         for kind, table in tables.items():
-            incoming = f"recsys_raw.incoming_{kind}"
-            cleanup.callback(con.execute, f"drop table if exists {incoming}")
-            staged[kind] = Stager(con, kind, table, sources, incoming, lean=kind == "ratings").run()
-            raw.drop_fractions(con, kind, incoming)
+            cleanup.callback(con.execute, f"drop table if exists recsys_raw.incoming_{kind}")
+            lean = kind == "ratings"
+            staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}", lean).run()
         raw.create_missing(con)
         if "ratings" in tables and is_kept:
             habits.check_changes(con, tables["ratings"], staged["ratings"].reading, sources.columns)
@@ -58,11 +53,12 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
         raw.create_missing(con)
         if "ratings" in tables and is_kept:
             habits.keep(con, staged["ratings"].reading)
-            _keep_integers(con, "recsys_raw.added")
         raw.settle_ids(con)
+        if "ratings" in tables and is_kept:
+            added.follow(con, staged["ratings"].reading)
         raw.conform(con, "recsys_raw.added")
         if "ratings" in tables and sources.baskets and is_kept:
-            _number_on(con, "recsys_raw.added", "recsys_raw.ratings")
+            added.number_on(con, "recsys_raw.added", "recsys_raw.ratings")
 
 
 def append(con: DuckDBPyConnection, sources: Sources) -> bool:
@@ -78,26 +74,27 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         followed = habits.followed(con, sources, tables["ratings"])
         integers = [column for column, type_ in before.items() if type_ == "BIGINT"]
         staged = Stager(con, "ratings", tables["ratings"], followed, "temp.arrivals", integers=integers).run()
-        _keep_integers(con, "temp.arrivals")
+        added.keep_integers(con, tables["ratings"].name, before)
         if sources.baskets:
-            _number_on(con, "temp.arrivals", _EVERYTHING)
+            added.number_on(con, "temp.arrivals", added.EVERYTHING)
         else:
             habits.check_stand_ins(con, tables["ratings"], staged.reading, sources)
-        _keep_starless(con)
+        added.check_times(con, tables["ratings"].name)
+        added.keep_starless(con)
         raw.settle_ids(con, also=["temp.arrivals"])
         raw.conform(con, "temp.arrivals")
         if changed := raw.types(con, "recsys_raw.ratings") != before:
             raw.conform(con, "recsys_raw.added")
             raw.create_missing(con)
             raw.describe(con)
-        _date_the_undated(con)
+        added.date_the_undated(con)
         con.execute("insert into recsys_raw.added from temp.arrivals")
         _record(con, "added", tables["ratings"].name, staged)
     return changed
 
 
 def _check_spelling(con: DuckDBPyConnection, ratings: str, catalogue: str) -> None:
-    """Ids stay as written, so ratings of 1 would all miss a catalogue that says 001."""
+    """Ids stay as written, so ratings of 1.0 would all miss a catalogue that says 1."""
     pairs = con.execute(f"""
         select rated.id, listed.item_id::varchar as listed_id
         from (select distinct item_id::varchar as id from (from {ratings} limit 10000)) as rated
@@ -112,47 +109,6 @@ def _check_spelling(con: DuckDBPyConnection, ratings: str, catalogue: str) -> No
                 f'The ratings spell an item "{rated}" where {catalogue} has "{listed}", so no ids match. '
                 "Ids are kept as written: save them alike in both."
             )
-
-
-def _keep_integers(con: DuckDBPyConnection, table: str) -> None:
-    """Where the ratings have integer ids, the table's 7.0 is 7."""
-    stored, arriving = raw.types(con, "recsys_raw.ratings"), raw.types(con, table)
-    for column in raw.IDS:
-        if (stored[column], arriving[column]) == ("BIGINT", "VARCHAR"):
-            con.execute(rf"update {table} set {column} = regexp_replace({column}, '^(\d+)\.0+$', '\1')")
-
-
-def _keep_starless(con: DuckDBPyConnection) -> None:
-    """One rating among purchases is a quantity, or the next build would take all the rest for unrated."""
-    has_rating = "rating is not null"
-    if raw.has(con, "temp.arrivals", has_rating) and not raw.has(con, "recsys_raw.ratings", has_rating):
-        log.warning("This data has no stars, so a rating counts as a quantity: even a low one is a like.")
-        con.execute("update temp.arrivals set quantity = coalesce(quantity, rating), rating = null")
-
-
-def _date_the_undated(con: DuckDBPyConnection) -> None:
-    """Among ratings with times, one without is the latest."""
-    if raw.has(con, "temp.arrivals", "rated_at is null"):
-        con.execute(f"""
-            update temp.arrivals set rated_at = greatest(now()::timestamp, latest)
-            from (select max(rated_at) as latest from {_EVERYTHING})
-            where rated_at is null and latest is not null
-        """)
-
-
-def _number_on(con: DuckDBPyConnection, table: str, earlier: str) -> None:
-    """Line 1 of a second file of baskets is a new basket, not more of the first file's line 1."""
-    is_line = "try_cast(user_id as bigint) = try_cast(basket_id as bigint)"
-    con.execute(f"""
-        update {table} set user_id = user_id::bigint + shift, basket_id = basket_id::bigint + shift
-        from (
-            select
-                greatest(0, max(try_cast(user_id as bigint)), max(try_cast(basket_id as bigint))) + 1
-                - (select min(basket_id::bigint) from {table} where {is_line}) as shift
-            from {earlier}
-        )
-        where shift > 0 and {is_line}
-    """)
 
 
 def _record(con: DuckDBPyConnection, kind: str, name: str, staged: Staged) -> None:

@@ -125,14 +125,6 @@ def settle_ids(con: duckdb.DuckDBPyConnection, also: Sequence[str] = ()) -> None
                 _retype(con, name, column, settled)
 
 
-def drop_fractions(con: duckdb.DuckDBPyConnection, kind: str, table: str) -> None:
-    """Where all of a column's ids are like 7.0, they are integers: pandas writes them so once there has been a gap."""
-    for column, type_ in types(con, table).items():
-        is_other = f"{column} is distinct from try_cast({column} as bigint) || '.0'"
-        if column in IDS and column in COLUMNS[kind] and type_ == "VARCHAR" and not has(con, table, is_other):
-            _retype(con, table, column, "BIGINT")
-
-
 def _retype(con: duckdb.DuckDBPyConnection, table: str, column: str, type_: str) -> None:
     try:
         con.execute(f"alter table {table} alter {column} type {type_}")

@@ -263,7 +263,8 @@ class Stager:
     def _check_dated(self, at: int, rows: str) -> None:
         """Beside a column of dates, one named time may hold the hour or a duration."""
         names = ["" if place in self.positions.values() else name for place, name in enumerate(self.table.names)]
-        other = roles.match(self.kind, names, {}).get("time")
+        dates = (place for place, name in enumerate(names) if re.search(r"(?i)(^|[\W_])date$", name))
+        other = roles.match(self.kind, names, {}).get("time", next(dates, None))
         is_chosen = roles.is_mapped("time", self.sources.columns)
         if other is not None and not is_chosen and (example := times.dateless(self.con, rows, f"c{at}")):
             option = shlex.join(["--map", f"time={names[other]}"])

@@ -12,9 +12,10 @@ from recsys_sql.quoting import literal
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
 _DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%A %B %d %Y", "%Y %m %d")
 _ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
-COMPACT = r"^((?:19|20)(?:\d{4}|\d{6}|\d{10}|\d{12}))(?:\.0)?$"  # 202401 to 20240131235959
+COMPACT = r"^((?:19|20)(?:\d{4}|\d{6}|\d{10}|\d{12}))(?:\.0+)?$"  # 202401 to 20240131235959
 _DAY_AND_MONTH = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
-_TIME_OF_DAY = r"^\d\d?:\d\d|\b(1899|1900|1904|1970)\b.*\d:\d\d"  # alone, or on a program's day 0
+_YEAR_LAST = r"^[0-3]?\d[0-3]\d(19[789]|20[0-4])\d(\.0+)?$"
+_TIME_OF_DAY = r"^\d\d?:\d\d|\b(1899|1900|1904|1970|2000-01-01)\b.*\d:\d\d"  # alone, or on a stand-in date
 # Dates with a year of two digits: the pattern, the format of its month, and what could stand first.
 _SHORT_YEARS = (
     (r"\d\d?([-/.])\d\d?\1\d\d\b", "%m", "the day, the month or the year"),
@@ -38,13 +39,15 @@ def reading(
     text = cells.trimmed(cell)
     stated = _stated(con, text, date_format)
     days = f"try_cast(replace({text}, ',', '.') as double)"
-    [(total, example, as_stated, numbers, compact, serials, swappable)] = con.execute(f"""
+    [(total, example, as_stated, numbers, zeros, compact, turned, serials, swappable)] = con.execute(f"""
         select
             count(*),
             first({text}),
             count({stated}),
             count(try_cast({text} as double)),
+            count(*) filter (try_cast({text} as double) = 0),
             count({_compact(text)}),
+            count(*) filter (regexp_matches({text}, '{_YEAR_LAST}')),
             count(*) filter ({days} between 25569 and 73050),  -- 1970 to 2099 in a spreadsheet
             count(*) filter (regexp_matches({text}, '{_DAY_AND_MONTH}'))
         from (select {cell} from {rows} where not {cells.is_missing(cell)} limit 1000)
@@ -52,8 +55,14 @@ def reading(
     if as_stated:
         return stated, date_format
     if total and date_format != "epoch":
-        if 2 * compact > total:
+        if 2 * compact > total - zeros:
             return _compact(text), date_format
+        if 10 * turned > 9 * (total - zeros):
+            raise AmbiguousTimeError(
+                example,
+                "could be a date with the year last, or seconds since 1970.\n"
+                "Say which with --date-format %d%m%Y, --date-format %m%d%Y or --date-format epoch.",
+            )
         if serials == total and date_format == "spreadsheet":
             return f"try(timestamp '1899-12-30' + to_seconds(round({days} * 86400)::bigint))", date_format
         if serials == total:
@@ -93,6 +102,8 @@ def _stated(con: duckdb.DuckDBPyConnection, text: str, date_format: str | None) 
         con.execute(f"select try_strptime('', {formats})").fetchall()
     except duckdb.Error as error:
         raise RecsysError(f"--date-format {date_format} is not a format like %d/%m/%Y.") from error
+    if date_format in ("%d%m%Y", "%m%d%Y"):  # saved as a number, it loses its first zero and may gain a fraction
+        text = rf"lpad(regexp_extract({text}, '^(\d{{7,8}})(\.0+)?$', 1), 8, '0')"
     time = f"try_strptime({_plain(text)}, {formats})::timestamp"
     return f"nullif(greatest({time}, '1000-01-01'), '1000-01-01')"  # %Y would put 01/02/03 in the year 3
 
@@ -116,11 +127,13 @@ def _epoch(cell: str) -> str:
 
 def _date(text: str, formats: list[str]) -> str:
     """A cast to TIMESTAMP is the fast way, but it ignores an offset and puts 01/02/03 in the year 1."""
+    zoned = f"replace(replace(replace(trim({text}), ' +', '+'), ' -', '-'), ' BST', '+01')"  # British, not Bangladesh's
+    spelled = f"try_strptime({_spaced(text)}, {literal(formats)})::timestamp"
     return rf"""case
         when {text} like '____-__-_____:__:__' or {text} like '____-__-__' then try_cast({text} as timestamp)
         when regexp_matches({text}, '^[\s\pZ]*\d{{4}}[-/]')
-            then try(make_timestamp(epoch_us(replace(replace(trim({text}), ' +', '+'), ' -', '-')::timestamptz)))
-        when regexp_matches({text}, '\d{{4}}') then try_strptime({_spaced(text)}, {literal(formats)})::timestamp
+            then coalesce(try(make_timestamp(epoch_us({zoned}::timestamptz))), {spelled})
+        when regexp_matches({text}, '\d{{4}}') then {spelled}
     end"""
 
 

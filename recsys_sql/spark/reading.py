@@ -211,18 +211,12 @@ def _one_per_item(items: DataFrame) -> DataFrame:
 
 
 def _with_settled_ids(tables: dict[str, DataFrame]) -> dict[str, DataFrame]:
-    """Each id has one type in all tables: BIGINT if every value survives as one, else text. Where all of a column's
-    ids are like 7.0, they are integers."""
+    """Each id has one type in all tables: BIGINT if every value survives as one, else text."""
     texts = set()
-    for kind, frame in tables.items():
-        whole = {name: f.regexp_extract(name, r"^(.*)\.0$", 1) for name in raw.IDS if name in frame.columns}
-        tests = (f.struct(*(f.bool_and(_survives(id_)) for id_ in (frame[name], whole[name]))) for name in whole)
-        [verdicts] = frame.select(*tests).collect()
-        for name, (are_integers, are_floats) in zip(whole, verdicts, strict=True):  # None in an empty table
-            if are_floats:
-                tables[kind] = tables[kind].withColumn(name, whole[name])
-            elif are_integers is False:
-                texts.add(name)
+    for frame in tables.values():
+        ids = [name for name in raw.IDS if name in frame.columns]
+        [verdicts] = frame.select(*(f.bool_or(~_survives(frame[name])) for name in ids)).collect()
+        texts |= {name for name, is_text in zip(ids, verdicts, strict=True) if is_text}
     return {
         kind: frame.withColumns(
             {name: frame[name].cast("bigint") for name in raw.IDS if name in frame.columns and name not in texts}

@@ -95,7 +95,7 @@
                 {{ length }}::integer,
                 coalesce({{ include_rated }}::boolean, false),
                 diversity::double,
-                case when boost is null then 'null' else 'true' end
+                case when boost <> '' then 'true' else 'null' end
             )
         end
     )

@@ -4,7 +4,7 @@
     One ranking for all: as far down it as a list can reach once the user's own items are gone. Only that much is
     numbered. Where `users` is costly to work out in full, `longest_among` names a cheap relation that holds them.
 #}
-{% macro terms_from_ranking(ranking) -%}
+{% macro terms_from_ranking(ranking, length=none) -%}
     select
         reach.user_id,
         allowed.item_id,
@@ -13,7 +13,7 @@
     from (
         select
             user_id,
-            unnest(range(1, n_ratings + {{ depth() }} + 1)) as place
+            unnest(range(1, n_ratings + {{ length or depth() }} + 1)) as place
         from {{ ref('users') }}
     ) as reach
     inner join (
@@ -25,7 +25,7 @@
         from {{ ranking }} as ranking
         anti join {{ ref('barred_items') }} as barred on ranking.item_id = barred.item_id
         where ranking.rank <= (
-            select coalesce(max(n_ratings), 0) + {{ depth() }} + (select count(*) from {{ ref('barred_items') }})
+            select coalesce(max(n_ratings), 0) + {{ length or depth() }} + (select count(*) from {{ ref('barred_items') }})
             from {{ given('longest_among', ref('users')) }}
         )
     ) as allowed on reach.place = allowed.place

@@ -7,7 +7,7 @@ select
     / nullif(max(boosted.amount) over everything - min(boosted.amount) over everything, 0) as lift
 from query(format(
     'select item_id, {}::double as amount from {{ ref("items") }}',
-    coalesce('"' || replace({{ option('boost') }}, '"', '""') || '"', 'null')
+    coalesce('"' || replace(nullif({{ option('boost') }}, ''), '"', '""') || '"', 'null')
 )) as boosted
 where {{ option('boost') }} is not null and isfinite(boosted.amount)
 window everything as (partition by true)

@@ -26,6 +26,7 @@ counted as (
         greatest(count(*) - count(chosen.quantity) + 1, max(try_cast(ceil(chosen.quantity) as bigint))) as n_times
     from chosen
     inner join {{ ref('users') }} as users on chosen.user_id = users.user_id
+    semi join {{ ref('items') }} as items on chosen.item_id = items.item_id  -- An added item may be new.
     anti join {{ ref('barred_items') }} as barred on chosen.item_id = barred.item_id
     where {{ option('include_rated') }}
     group by chosen.user_id, chosen.item_id

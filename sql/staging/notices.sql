@@ -48,6 +48,15 @@ from {{ ref('facts') }}
 union all
 
 {% endfor %}
+select format(
+    'The times run from {} to {}. If that is wrong, see --date-format; --map time= goes without them.',
+    first_rated_at::date, last_rated_at::date
+) as notice
+from {{ ref('facts') }}
+where year(first_rated_at) < 1971 or year(last_rated_at) > year(current_date) + 1
+
+union all
+
 {% for kind in ('user', 'item') if fact(kind ~ '_id_type') == 'VARCHAR' %}
 select format(
     'Some {{ kind }} ids differ only in case or in zeros, as "{}" and "{}" do. They count apart.',
