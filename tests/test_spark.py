@@ -18,7 +18,8 @@ from recsys_sql.project import Project
 from recsys_sql.settings import SAMPLE
 from recsys_sql.spark.session import has_java, session
 
-METHODS = list(Project().methods)
+METHODS = ["hybrid", "rules"]  # the hybrid runs five more
+FURTHER = [name for name in Project().methods if name not in METHODS]
 HAS_EXTRA = all(map(find_spec, ("pyspark", "pyarrow", "sqlglot")))
 # On so little data, planning and compiling are all the cost.
 QUICK = {
@@ -60,8 +61,13 @@ def source(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(spark, source, tmp_path_factory):
-    """The folder of one job, with every method and the marts."""
+    """The folder of one job, with the marts."""
     return Path(engine.build(source, output=tmp_path_factory.mktemp("results"), select=[*METHODS, "marts"]))
+
+
+@pytest.fixture(scope="module")
+def further_results(spark, source, tmp_path_factory):
+    return Path(engine.build(source, output=tmp_path_factory.mktemp("further"), select=FURTHER))
 
 
 @pytest.fixture(scope="module")
@@ -89,8 +95,9 @@ def everyone(file, method):
     return f"from recommend_many({users}, method := '{method}', n := 20)"
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_each_method_lists_the_same_items_with_the_same_scores(twin, results, method):
+@pytest.mark.parametrize("method", [*METHODS, *(pytest.param(name, marks=pytest.mark.exhaustive) for name in FURTHER)])
+def test_each_method_lists_the_same_items_with_the_same_scores(request, twin, method):
+    results = request.getfixturevalue("results" if method in METHODS else "further_results")
     # Between exactly equal terms, which these two have, each engine's own hash picks the one a reason names.
     ignore = ["reason"] * (method in ("rules", "user_based"))
     lists = results / f"recommendations_{method}"
