@@ -174,7 +174,7 @@ class Recommender(Questions[T]):
         if (user is None) == (rate is None):
             raise RecsysError("Say whose rating to predict: either --user or --rate.")
         if rate is not None:
-            return self.query(f"from main.predict_for({literal(entries(rate))}, {self._item(title, item)})")
+            return self.query(f"from main.predict_for({literal(self._entries(rate))}, {self._item(title, item)})")
         if unknown_users(self.con, [user := self._user(user)]):
             log.warning("User %s has no ratings, so this is what an average user would give.", user)
         return self.query(f"from main.predict({literal(user)}, {self._item(title, item)})")
@@ -223,7 +223,7 @@ class Recommender(Questions[T]):
                 ):
                     raise RecsysError('This data has stars, so give each item a rating, as in "The Matrix=5".')
                 ratings = Path(folder, "typed.parquet")
-                matched = f"main.match_ratings({literal(entries(rate))})"
+                matched = f"main.match_ratings({literal(self._entries(rate))})"
                 typed = f"select {literal(self._user(user))} as user_id, * from {matched}"
                 self.con.sql(typed).write_parquet(str(ratings))
                 reading["columns"] = {"user": "user_id", "item": "item_id", "rating": "rating", "time": "rated_at"}

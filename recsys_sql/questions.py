@@ -57,8 +57,8 @@ class Questions(ABC, Generic[T]):
             elif all or len(asked) > MANY_USERS:
                 lists = self._gathered(asked, method, shaping, is_filtered=bool(options.get("item_filter")))
             elif rate is not None:
-                self._matched(entries(rate))
-                lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(entries(rate))}{shaping})")
+                self._matched(typed := self._entries(rate))
+                lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(typed)}{shaping})")
             else:
                 lists = self._compute(f"from {self._ready('recommend_many', method)}({literal(asked)}{shaping})")
             if asked or users is None:
@@ -222,10 +222,14 @@ class Questions(ABC, Generic[T]):
         """The id of the item named, as SQL. A number in the title's place is an id."""
         if (title is None) == (item is None):
             raise RecsysError("Name one item: either by its title or with --item ID.")
-        wanted = entry(title) if item is None else {"item_id": item}
-        if "item_id" in wanted:
-            [wanted["item_id"]] = as_stored(self.con, "item", wanted["item_id"])
-        return literal(self._matched(entries([wanted]))[0])
+        return literal(self._matched(self._entries([entry(title) if item is None else {"item_id": item}]))[0])
+
+    def _entries(self, rate: Entries) -> list[dict[str, str | None]]:
+        typed = entries(rate)
+        by_id = [row for row in typed if row.get("item_id") is not None]
+        for row, item_id in zip(by_id, as_stored(self.con, "item", [row["item_id"] for row in by_id]), strict=True):
+            row["item_id"] = item_id
+        return typed
 
     def _matched(self, typed: Sequence[Mapping[str, object]]) -> list[object]:
         with plain_errors():

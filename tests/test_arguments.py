@@ -33,7 +33,7 @@ def test_ids_that_were_loaded_as_floats_are_found_in_either_spelling():
     with recsys_sql.connect() as file:
         assert list(file.recommend(users=ratings.user, except_items=[5]).user_id) == ["2.0"]
         assert file.explain(2, item=6).equals(file.explain("2.0", item="6.0"))
-        file.add(user=2, rate={"6.0": None})
+        file.add(user=2, rate={6: None})
         assert file.recommend("2").empty
 
 

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextlib import nullcontext
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
@@ -198,7 +199,7 @@ def test_parquet_dataframes_tables_and_queries_load_alike(db):
 def test_a_time_of_day_beside_a_date_does_not_pass_for_the_time(db, clock):
     with refused(f'"{clock}" has no date', "--map time=Date"):
         db.load(f"user,item,Date,time\n1,2,2017-01-01,{clock}\n")
-    with refused("--map 'time=Sale Date'"):
+    with nullcontext() if clock.isdigit() else refused("--map 'time=Sale Date'"):  # a number may be a counter
         db.load(f"user,item,Sale Date,time\n1,2,2017-01-01,{clock}\n")
     db.load("user,item,Date,time\n1,2,2017-01-01,2017-01-01 13:28\n")
     assert db.rows("ratings", "hour(rated_at)") == [(13,)]
@@ -485,7 +486,6 @@ def test_an_ambiguous_time_needs_a_format(db, text, date_format, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("202403", datetime(2024, 3, 1)),
         ("20240305", datetime(2024, 3, 5)),
         ("20240305.0", datetime(2024, 3, 5)),
         ("202403051030", datetime(2024, 3, 5, 10, 30)),
@@ -497,6 +497,14 @@ def test_a_date_of_digits_alone_does_not_pass_for_seconds(db, text, expected):
         db.load(ratings)
     db.load(ratings, skip_bad_rows=True)
     assert db.column("ratings", "rated_at") == [expected] * 2
+
+
+def test_weeks_and_sequence_numbers_keep_their_order(db):
+    db.load("user,item,time\n1,1,202410\n1,2,202411\n1,3,202413\n")
+    db.add("user,item,time\n1,4,202501\n")
+    db.add("user,item,time\n1,5,202513\n")
+    times = db.column("ratings", "rated_at") + db.column("added", "rated_at")
+    assert times == sorted(times)
 
 
 def test_a_year_of_two_digits_is_refused_with_a_format_that_fits(db):
@@ -547,10 +555,10 @@ def test_added_ids_follow_a_load_that_spells_them_with_a_fraction_or_without(db,
 
 
 def test_added_rows_follow_a_load_that_gives_a_further_column_a_role(db):
-    header = "user,item,Note,Tag\n"
-    db.load(header + "1,2,5,2024-01-01\n")
+    header = "user,item,rating,Tag\n"
+    db.load(header + "1,2,5,2024-01-01\n", columns={"rating": ""})
     db.add(header + "1,3,4,2024-01-02\n")
-    db.load(header + "1,2,5,2024-01-01\n", columns={"rating": "Note", "time": "Tag"})
+    db.load(header + "1,2,5,2024-01-01\n", columns={"time": "Tag"})
     assert db.rows("added") == [(1, 3, 4, None, datetime(2024, 1, 2), None, None)]
 
 
@@ -558,7 +566,7 @@ def test_added_rows_follow_a_load_that_gives_a_further_column_a_role(db):
     ("rows", "complaint"),
     [
         ("1,1,20240201\n2,2,0\n", "line 3"),
-        ("1,1,20240230\n", "1970"),
+        ("1,1,20240230\n", "item 1 of user 1 would be dated 1970-08-23"),
         ("7.0,1,20240201\nnan,1,20240201\n", "only nan, NULL or the like for the user"),
     ],
 )

@@ -35,17 +35,19 @@ with recsys_sql.connect(sys.argv[2]) as file:
 """
 
 
-@pytest.mark.parametrize("release", CASES)
-def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, tmp_path, monkeypatch):
-    monkeypatch.setattr(recsys_sql.api, "MANY_USERS", 10)
+def as_released(release, program, *arguments):
     archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASES[release]], capture_output=True, check=False)
     if archive.returncode:
         pytest.skip("needs the repository's history")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tree:
-        tree.extractall(tmp_path / release, filter="data")
-    arguments = [SAMPLE, tmp_path / "recsys.duckdb", tmp_path / "then.pickle"]
-    subprocess.run([sys.executable, "-c", OLD_WORK, *arguments], cwd=tmp_path / release, check=True)
+        tree.extractall(release, filter="data")
+    subprocess.run([sys.executable, "-c", program, *arguments], cwd=release, check=True)
 
+
+@pytest.mark.parametrize("release", CASES)
+def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, tmp_path, monkeypatch):
+    monkeypatch.setattr(recsys_sql.api, "MANY_USERS", 10)
+    as_released(release, OLD_WORK, SAMPLE, tmp_path / "recsys.duckdb", tmp_path / "then.pickle")
     with recsys_sql.connect() as file:
         assert len(file.audience(item=1, method="hybrid")) == 10
         pd.testing.assert_frame_equal(file.recommend(users=[42, 9001]), pd.read_pickle("then.pickle"))
@@ -62,3 +64,12 @@ def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, t
         file.build(select=["ease"])
         pd.testing.assert_frame_equal(file.query("from ratings order by all"), before)
         assert len(before) == 24199 + 3
+
+
+@pytest.mark.exhaustive
+@pytest.mark.skipif(not find_spec("sqlglot"), reason="needs the spark extra")
+def test_the_oldest_releases_file_of_repeat_purchases_is_printed_for_spark(tmp_path):
+    (tmp_path / "orders.csv").write_text("user,item,time\n1,a,1\n1,a,2\n1,b,3\n2,a,1\n2,c,5\n")
+    as_released(OLDEST, "import recsys_sql; recsys_sql.build('../orders.csv', db='../recsys.duckdb')")
+    with recsys_sql.connect() as file:
+        assert "result_recommendations" in file.compile_for_spark()

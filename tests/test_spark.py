@@ -229,7 +229,7 @@ def test_load_ignores_the_work_of_a_killed_job(run):
         (HEADER, "no readable rows"),
         ("a,b\n1,2\n", "--map user=COLUMN"),
         (HEADER + "1,2,4,31/01/2024\n", "needs times like 2024-01-31"),
-        (HEADER + "1,2,4,45322\n", "has day or month numbers"),
+        (HEADER + "1,2,4,45322\n", "has day numbers"),
         (HEADER + "Zoë,2,4,5\n", "is not in UTF-8"),
         ("Exported today\n" + HEADER + "1,2,4,5\n", "must be its header"),
     ],

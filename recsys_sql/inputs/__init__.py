@@ -79,7 +79,8 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
             added.number_on(con, "temp.arrivals", added.EVERYTHING)
         else:
             habits.check_stand_ins(con, tables["ratings"], staged.reading, sources)
-        added.check_times(con, tables["ratings"].name)
+        if not sources.date_format:
+            added.check_times(con, tables["ratings"].name)
         added.keep_starless(con)
         raw.settle_ids(con, also=["temp.arrivals"])
         raw.conform(con, "temp.arrivals")

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 
-from recsys_sql.engine import Connection, value
+from recsys_sql.engine import Connection, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import cells, raw, roles
 from recsys_sql.quoting import identifier
@@ -19,8 +19,7 @@ def follow(con: Connection, reading: Mapping[str, str]) -> None:
     types = raw.types(con, "recsys_raw.added")
     further = types.keys() - raw.COLUMNS["added"].keys()
     for role, column in roles.ROLES["ratings"].items():
-        if reading.get(role) in further:
-            name = identifier(reading[role])
+        for name in map(identifier, further & {reading.get(role), f"source_{reading.get(role)}"}):
             moved = f"try_cast({name} as {types[column]})"
             fitting = f"{column} is null and {moved} is not null"
             con.execute(f"update recsys_raw.added set {column} = {moved}, {name} = null where {fitting}")
@@ -55,10 +54,12 @@ def keep_integers(con: Connection, source: str, stored: Mapping[str, str]) -> No
 def check_times(con: Connection, source: str) -> None:
     """A few rows may be too few to show how their dates are spelled, and a date that is misread lands in 1970."""
     early = "rated_at < '1971-01-01'"
-    if raw.has(con, "temp.arrivals", early) and value(con, f"select not bool_or({early}) from recsys_raw.ratings"):
+    found = records(con, f"select user_id, item_id, rated_at::date as day from temp.arrivals where {early} limit 1")
+    if found and value(con, f"select not bool_or({early}) from recsys_raw.ratings"):
+        row = "item {item_id} of user {user_id} would be dated {day}".format_map(found[0])
         raise RecsysError(
-            f"{source} has times that would fall in 1970 or before, unlike any of the build's. "
-            "Correct them, or say how they are spelled with --date-format."
+            f"In {source}, {row}, long before any of the build's rows.\n"
+            "Correct that time or leave it empty, or say how times are spelled with --date-format."
         )
 
 

@@ -264,11 +264,14 @@ class Stager:
         """Beside a column of dates, one named time may hold the hour or a duration."""
         names = ["" if place in self.positions.values() else name for place, name in enumerate(self.table.names)]
         dates = (place for place, name in enumerate(names) if re.search(r"(?i)(^|[\W_])date$", name))
-        other = roles.match(self.kind, names, {}).get("time", next(dates, None))
-        is_chosen = roles.is_mapped("time", self.sources.columns)
-        if other is not None and not is_chosen and (example := times.dateless(self.con, rows, f"c{at}")):
+        usual = roles.match(self.kind, names, {}).get("time")
+        other = next(dates, None) if usual is None else usual  # a release date may stand beside a counter
+        if other is None or roles.is_mapped("time", self.sources.columns):
+            return
+        if example := times.dateless(self.con, rows, f"c{at}", or_numbers=usual is not None):
             option = shlex.join(["--map", f"time={names[other]}"])
-            raise times.AmbiguousTimeError(example, f'has no date.\nTo go by "{names[other]}", give {option}.')
+            advice = f'To go by "{names[other]}", give {option}. To keep this column, name it likewise.'
+            raise times.AmbiguousTimeError(example, f"has no date.\n{advice}")
 
     def _create(self, values: dict[str, str], rows: str) -> int:
         """Create the target from each role's SQL, and count its rows."""

@@ -12,7 +12,7 @@ from recsys_sql.quoting import literal
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
 _DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%A %B %d %Y", "%Y %m %d")
 _ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
-COMPACT = r"^((?:19|20)(?:\d{4}|\d{6}|\d{10}|\d{12}))(?:\.0+)?$"  # 202401 to 20240131235959
+COMPACT = r"^((?:19|20)(?:\d{6}|\d{10}|\d{12}))(?:\.0+)?$"  # 20240131, and perhaps 2359 or 235959
 _DAY_AND_MONTH = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
 _YEAR_LAST = r"^[0-3]?\d[0-3]\d(19[789]|20[0-4])\d(\.0+)?$"
 _TIME_OF_DAY = r"^\d\d?:\d\d|\b(1899|1900|1904|1970|2000-01-01)\b.*\d:\d\d"  # alone, or on a stand-in date
@@ -85,10 +85,12 @@ def reading(
     return _date(f"{cell}::varchar", formats), order or date_format
 
 
-def dateless(con: duckdb.DuckDBPyConnection, rows: str, cell: str) -> str | None:
-    """One of the column's first values, if all are times of day, or numbers that would fall in early 1970."""
+def dateless(con: duckdb.DuckDBPyConnection, rows: str, cell: str, *, or_numbers: bool) -> str | None:
+    """One of the column's first values, if all are times of day, `or_numbers` that would fall in early 1970."""
     text = cells.trimmed(cell)
-    lacks_date = f"regexp_matches({text}, '{_TIME_OF_DAY}') or coalesce(abs({cell}_double) < 1e7, false)"
+    lacks_date = (
+        f"regexp_matches({text}, '{_TIME_OF_DAY}') or coalesce({or_numbers} and abs({cell}_double) < 1e7, false)"
+    )
     first = f"(from {rows} where not {cells.is_missing(cell)} limit 1000)"
     [(example,)] = con.execute(f"select if(bool_and({lacks_date}), first({text}), null) from {first}").fetchall()
     return example and str(example)
@@ -109,9 +111,7 @@ def _stated(con: duckdb.DuckDBPyConnection, text: str, date_format: str | None) 
 
 
 def _compact(text: str) -> str:
-    """A month starts on its first day, and a day at midnight."""
-    digits = f"regexp_extract({text}, '{COMPACT}', 1)"
-    return f"try_strptime({digits} || '01000000'[strlen({digits}) - 5:], '%Y%m%d%H%M%S')"
+    return f"try_strptime(rpad(regexp_extract({text}, '{COMPACT}', 1), 14, '0'), '%Y%m%d%H%M%S')"
 
 
 def _epoch(cell: str) -> str:
@@ -128,12 +128,13 @@ def _epoch(cell: str) -> str:
 def _date(text: str, formats: list[str]) -> str:
     """A cast to TIMESTAMP is the fast way, but it ignores an offset and puts 01/02/03 in the year 1."""
     zoned = f"replace(replace(replace(trim({text}), ' +', '+'), ' -', '-'), ' BST', '+01')"  # British, not Bangladesh's
-    spelled = f"try_strptime({_spaced(text)}, {literal(formats)})::timestamp"
+    in_utc = f"try(make_timestamp(epoch_us({zoned}::timestamptz)))"
     return rf"""case
         when {text} like '____-__-_____:__:__' or {text} like '____-__-__' then try_cast({text} as timestamp)
-        when regexp_matches({text}, '^[\s\pZ]*\d{{4}}[-/]')
-            then coalesce(try(make_timestamp(epoch_us({zoned}::timestamptz))), {spelled})
-        when regexp_matches({text}, '\d{{4}}') then {spelled}
+        else coalesce(
+            if(regexp_matches({text}, '^[\s\pZ]*\d{{4}}[-/]'), {in_utc}, null),
+            if(regexp_matches({text}, '\d{{4}}'), try_strptime({_spaced(text)}, {literal(formats)})::timestamp, null)
+        )
     end"""
 
 

@@ -58,9 +58,9 @@ def load(spark: SparkSession, paths: Mapping[str, str], sources: Sources, folder
         tables[kind] = _sound(_with_gaps(spark.read.parquet(copy), kind), paths[kind], sources.skip_bad_rows)
     if tables["ratings"].isEmpty():
         raise RecsysError(f"{paths['ratings']} has no readable rows.")
-    # A spreadsheet's day numbers for 1970 to 2099 would pass for seconds, as would months up to 209912.
-    if tables["ratings"].select(f.bool_and(f.unix_seconds("rated_at").between(25569, 209912))).collect()[0][0]:
-        raise RecsysError(f"{paths['ratings']} has day or month numbers where Spark needs {_EXPECTED['TIMESTAMP']}.")
+    # A spreadsheet's day numbers for 1970 to 2099 would pass for seconds.
+    if tables["ratings"].select(f.bool_and(f.unix_seconds("rated_at").between(25569, 73050))).collect()[0][0]:
+        raise RecsysError(f"{paths['ratings']} has day numbers where Spark needs {_EXPECTED['TIMESTAMP']}.")
     tables["items"] = _one_per_item(tables["items"])
     views = {f"recsys_raw_{kind}": frame for kind, frame in _with_settled_ids(tables).items()}
     for name, frame in views.items():
@@ -168,7 +168,7 @@ def _value(text: Column, type_: str) -> Column:
     digits = f.regexp_extract(text, COMPACT, 1)
     return (
         f.when(text.rlike(r"^\d{4}-"), text.try_cast("timestamp"))
-        .when(f.length(digits) >= 8, f.try_to_timestamp(f.rpad(digits, 14, "0"), f.lit("yyyyMMddHHmmss")))
+        .when(digits != "", f.try_to_timestamp(f.rpad(digits, 14, "0"), f.lit("yyyyMMddHHmmss")))
         .otherwise(f.timestamp_micros(f.round(micros).cast("bigint")))
     )
 

@@ -58,8 +58,8 @@
             {%- if only_loaded or not (fact('has_times') or fact('has_baskets')) %}
             except all
             select user_id, item_id from recsys_raw.added
-            {%- else %}
-            where is_repeat
+            {%- elif 'is_repeat' in run_query('select * from %s limit 1' % ref('superseded')) | first | default([]) %}
+            where is_repeat  -- The file of an early release lacks it.
             {%- endif %}
         )
     {%- endset -%}
