@@ -82,7 +82,8 @@ def _refresh_users(con: Connection) -> None:
     users = literal([user for (user,) in con.execute("select distinct user_id from arrivals").fetchall()])
     theirs, is_ours = f"list_contains({users}, user_id)", not meta.recorded_folder(con)
     counted = "select user_id from main.user_stats semi join arrivals using (user_id)"  # a return makes no user
-    con.execute(f"create temp table their_events as from recsys_staging.events where {theirs}")
+    if is_ours:
+        con.execute(f"create temp table their_events as from recsys_staging.events where {theirs}")
     for relation, sql in meta.following_add(con):
         con.execute(f"delete from {relation} where {theirs}")
         if "getvariable('batch')" in sql:

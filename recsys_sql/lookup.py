@@ -7,11 +7,13 @@ from recsys_sql.arguments import ids
 from recsys_sql.engine import Connection, value
 from recsys_sql.quoting import unnested
 
+WHOLE = r"-?\d+(\.0)?"  # an integer, perhaps as pandas saves it
+
 
 def as_stored(con: Connection, kind: str, given: object) -> list[str]:
     """Ids of users or items as the data spells them, where one of the two has 7.0 for 7, as pandas writes it."""
     typed = ids(given)
-    twins = {id_: id_[:-2] if "." in id_ else f"{id_}.0" for id_ in typed if re.fullmatch(r"-?\d+(\.0)?", id_)}
+    twins = {id_: id_[:-2] if "." in id_ else f"{id_}.0" for id_ in typed if re.fullmatch(WHOLE, id_)}
     if not twins or value(con, f"select {kind}_id_type = 'BIGINT' from recsys_staging.facts"):
         return [twins.get(id_, id_) if "." in id_ else id_ for id_ in typed]
     table, either = "user_stats" if kind == "user" else "items", unnested([*twins, *twins.values()])

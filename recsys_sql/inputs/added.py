@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from recsys_sql.engine import Connection, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import cells, raw, roles
+from recsys_sql.lookup import WHOLE
 from recsys_sql.quoting import identifier
 
 log = logging.getLogger(__name__)
@@ -28,14 +29,14 @@ def follow(con: Connection, reading: Mapping[str, str]) -> None:
 
 
 def _respell(con: Connection, column: str) -> int:
-    if not raw.has(con, "recsys_raw.added", f"regexp_full_match({column}, '{cells.WHOLE}')"):
+    if not raw.has(con, "recsys_raw.added", f"regexp_full_match({column}, '{WHOLE}')"):
         return 0
     update = f"""
         with loaded as (select distinct {column} as id from recsys_raw.ratings where {column} is not null)
         update recsys_raw.added set {column} = loaded.id
         from loaded
         where loaded.id = if(suffix({column}, '.0'), {column}[:-3], {column} || '.0')
-            and regexp_full_match({column}, '{cells.WHOLE}') and {column} not in (from loaded)
+            and regexp_full_match({column}, '{WHOLE}') and {column} not in (from loaded)
     """
     return int(value(con, update))
 

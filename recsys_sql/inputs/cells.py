@@ -7,7 +7,6 @@ from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import literal
 
 ROUNDED = r"^\d([.,]\d{1,5})?E\+\d\d$"  # a long number as a spreadsheet saves it: 4.00638E+12
-WHOLE = r"-?\d+(\.0)?"  # an integer, perhaps as pandas saves it
 MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", r"\n"]
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 
