@@ -74,3 +74,10 @@ def real_data():
         return folder
 
     return find
+
+
+@pytest.fixture
+def caplog(caplog):
+    """PySpark gives pytest's handler a JSON formatter, which escapes quotes in later tests' messages."""
+    caplog.handler.setFormatter(None)
+    return caplog

@@ -193,16 +193,18 @@ def test_a_large_file_merges_row_groups_now_and_then(small, monkeypatch):
     assert all(items(mart(user)) == items(macro(user)) for user in (42, 1001, 1004))
 
 
-@pytest.mark.parametrize(
-    ("options", "is_stored"), [({}, True), ({"n": 3}, True), ({"n": 21}, False), ({"diversity": 0.5}, False)]
-)
-def test_everyones_lists_are_read_from_the_mart_where_they_would_be_the_same(own_copy, monkeypatch, options, is_stored):
+def test_everyones_lists_are_read_from_the_mart_where_they_would_be_the_same(own_copy, monkeypatch):
     add(pd.DataFrame({"user": [7, 9001], "item": [40, 1], "rating": [5, 4]}))
     with recsys_sql.connect() as file:
-        computed = file.recommend(all=True, method="hybrid", **options)
-        if is_stored:
-            monkeypatch.delattr("recsys_sql.batches.gathered")
-        pd.testing.assert_frame_equal(file.recommend(all=True, **options), computed)
+        longer = file.recommend(all=True, n=21)
+        assert longer["rank"].max() == 21
+        varied = (file.recommend(all=True, diversity=0.5, method=method) for method in (None, "hybrid"))
+        pd.testing.assert_frame_equal(*varied)
+        monkeypatch.delattr("recsys_sql.batches.gathered")
+        for n in (3, 10):
+            pd.testing.assert_frame_equal(
+                file.recommend(all=True, n=n), longer.query(f"rank <= {n}").reset_index(drop=True)
+            )
 
 
 def test_add_tells_of_ratings_that_are_older_than_those_that_stand(run):

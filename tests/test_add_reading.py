@@ -128,8 +128,15 @@ def test_a_missing_user_column_is_named(header):
         added("user_id", saved(f"{header}\n2,a@x,milk\n"))
 
 
-@pytest.mark.parametrize(("known", "arriving"), [("2.0", "2"), ("002", "2"), ("2", "02"), ("a@x.org", "A@x.org")])
-@pytest.mark.parametrize("header", ["user,item", "item,user"])
+@pytest.mark.parametrize(
+    ("header", "known", "arriving"),
+    [
+        ("user,item", "2.0", "2"),
+        ("item,user", "002", "2"),
+        ("user,item", "2", "02"),
+        ("item,user", "a@x.org", "A@x.org"),
+    ],
+)
 def test_a_known_id_in_another_spelling_is_refused(header, known, arriving):
     build(f"{header}\n{known},5\n100,6\n")
     with pytest.raises(RecsysError, match=f'{header[:4]} "{arriving}" would be new, beside "{known}"'):

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from cases import exhaustive
 
 import recsys_sql
 from recsys_sql.settings import SAMPLE
@@ -32,6 +33,7 @@ ARGUMENTS = {
     "text": "'matrx'",
     "relation_name": "'main.recommendations'",
 }
+WRAPPERS = {"recommend", "similar_to"}  # they only call recommend_many and similar_to_many
 FIRST = "order by all limit 50"
 OURS = "database_name = current_database() and not internal"
 
@@ -41,7 +43,8 @@ def version(python):
     return subprocess.check_output([python, "-c", script], text=True).strip()
 
 
-OTHER_VERSIONS = [python for python in CLIENTS if version(python) != duckdb.__version__]
+OLDER = [python for python in CLIENTS if version(python) != duckdb.__version__]
+OTHER_VERSIONS = [*OLDER[:1], *map(exhaustive, OLDER[1:])]
 
 
 def environment(python):
@@ -91,7 +94,7 @@ def macros(path, *, every_method=False):
     return [
         f"from {name}({', '.join(ARGUMENTS[p] for p in parameters if p in ARGUMENTS)}{method}) {FIRST}"
         for name, parameters in sorted(rows(path, listed))
-        for method in (methods if every_method and "method" in parameters else [""])
+        for method in (methods if every_method and "method" in parameters and name not in WRAPPERS else [""])
     ]
 
 
@@ -112,11 +115,7 @@ def test_every_view_and_every_macro_with_every_method_answers_after_a_rename(exp
     assert all(answer for sql, answer in expected.items() if sql.startswith(("from recommend", "from similar")))
 
 
-@pytest.mark.parametrize(
-    "python",
-    [*OTHER_VERSIONS[:1], *(pytest.param(later, marks=pytest.mark.exhaustive) for later in OTHER_VERSIONS[1:])],
-    ids=environment,
-)
+@pytest.mark.parametrize("python", OTHER_VERSIONS, ids=environment)
 def test_other_versions_give_the_same_answers(moved, expected, python):
     assert differences(ask(python, "renamed", moved, expected), expected) == {}
 

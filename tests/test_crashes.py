@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from cases import exhaustive
 from filelock import FileLock
 
 DB = Path("recsys.duckdb")
@@ -46,7 +47,7 @@ def old(built):
     return DB.read_bytes()
 
 
-@pytest.mark.parametrize("name", [pytest.param("build", marks=pytest.mark.exhaustive), "add"])  # both swap alike
+@pytest.mark.parametrize("name", [exhaustive("build"), "add"])  # both swap alike
 def test_kill_9_at_25_seeded_points_leaves_the_old_file_or_the_new(old, run, name):
     steps = int(stopped("SIGKILL", 0, 0, COMMANDS[name]).stdout)
     new, chance = state(), random.Random(name)

@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
+from cases import exhaustive
 
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources, append, delimited, describe, files, load
@@ -382,15 +383,16 @@ def untidy_file(seed):
     return text.encode(pick(["utf-8", "utf-16", "utf-8-sig"]))
 
 
-def test_duckdb_reads_an_untidy_file_as_the_csv_module_does(db, monkeypatch):
+@pytest.mark.parametrize("seeds", [range(12), exhaustive(range(12, 60))], ids=str)
+def test_duckdb_reads_an_untidy_file_as_the_csv_module_does(db, monkeypatch, seeds):
     def outcome(seed):
         db.load(untidy_file(seed), skip_bad_rows=True)
         return db.rows("ratings"), db.rows("rejects"), db.rows("sources", "* exclude (loaded_at)")
 
-    quickly = [outcome(seed) for seed in range(40)]
+    quickly = [outcome(seed) for seed in seeds]
     monkeypatch.setattr(delimited.Delimited, "quick", lambda _: [])
     monkeypatch.setattr(delimited.Delimited, "_numbered", lambda _: duckdb.execute("select error('declined')"))
-    assert quickly == [outcome(seed) for seed in range(40)]
+    assert quickly == [outcome(seed) for seed in seeds]
 
 
 def test_quotes_in_aligned_columns_are_quotes(db):

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from cases import exhaustive
 
 import recsys_sql
 
@@ -59,7 +60,7 @@ def test_new_play_counts_replace_the_old_and_leave_other_users_habits(is_dated):
     assert (habit[1], habit[2][0]) == ("abc", "c")
 
 
-@pytest.mark.parametrize("columns", [["date"], []], ids=str)
+@pytest.mark.parametrize("columns", [exhaustive(["date"]), []], ids=str)
 def test_loading_what_was_added_gives_the_lists_of_a_fresh_build(columns):
     random = np.random.default_rng(5)
     rows = [(user, item) for user in range(60) for item in random.choice(50, 14, replace=False)]

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 import pandas as pd
 import pytest
+from cases import exhaustive
 
 import recsys_sql
 from recsys_sql.settings import ROOT, SAMPLE
@@ -22,9 +23,9 @@ RELEASES = {
     "0.7.0": "7a914a0",
     "0.8.0": "77efe42",
     "0.9.0": "13df279",
+    "0.10.0": "a304b7b",
 }
-OLDEST, *BETWEEN, NEWEST = RELEASES
-CASES = [OLDEST, *(pytest.param(release, marks=pytest.mark.exhaustive) for release in BETWEEN), NEWEST]
+OLDEST, *LATER = RELEASES
 OLD_WORK = """
 import os, recsys_sql, sys
 assert recsys_sql.__file__.startswith(os.getcwd()), "today's code was imported"
@@ -44,7 +45,7 @@ def as_released(release, program, *arguments):
     subprocess.run([sys.executable, "-c", program, *arguments], cwd=release, check=True)
 
 
-@pytest.mark.parametrize("release", CASES)
+@pytest.mark.parametrize("release", [OLDEST, *map(exhaustive, LATER)])
 def test_an_earlier_releases_file_answers_adds_evaluates_and_rebuilds(release, tmp_path, monkeypatch):
     monkeypatch.setattr(recsys_sql.api, "MANY_USERS", 10)
     as_released(release, OLD_WORK, SAMPLE, tmp_path / "recsys.duckdb", tmp_path / "then.pickle")

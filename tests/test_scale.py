@@ -4,6 +4,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from cases import exhaustive
 
 import recsys_sql
 from recsys_sql import api, batches, questions
@@ -23,7 +24,7 @@ def build_with_slices(count, ratings, folder):
         return [file.query(f"from {table} order by all") for table in [*SLICED, "rules.itemsets_2"]]
 
 
-@pytest.mark.parametrize("id_type", [int, str])
+@pytest.mark.parametrize("id_type", [exhaustive(int), str])
 def test_a_table_built_in_slices_is_the_table_built_whole(id_type, tmp_path):
     ratings = pd.read_csv(SAMPLE / "ratings.csv")
     if id_type is str:

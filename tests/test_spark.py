@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
+from cases import exhaustive
 
 import recsys_sql
 from recsys_sql import spark as engine
@@ -18,7 +19,8 @@ from recsys_sql.project import Project
 from recsys_sql.settings import SAMPLE
 from recsys_sql.spark.session import has_java, session
 
-METHODS = ["hybrid", "rules"]  # the hybrid runs five more
+METHODS = ["covisit", "rules"]
+SHORT_JOB = {"select": [*METHODS, "marts"], "settings": {"default_method": "covisit", "similar_method": "covisit"}}
 FURTHER = [name for name in Project().methods if name not in METHODS]
 HAS_EXTRA = all(map(find_spec, ("pyspark", "pyarrow", "sqlglot")))
 # On so little data, planning and compiling are all the cost.
@@ -62,18 +64,24 @@ def source(tmp_path_factory):
 @pytest.fixture(scope="module")
 def results(spark, source, tmp_path_factory):
     """The folder of one job, with the marts."""
-    return Path(engine.build(source, output=tmp_path_factory.mktemp("results"), select=[*METHODS, "marts"]))
+    return Path(engine.build(source, output=tmp_path_factory.mktemp("results"), **SHORT_JOB))
 
 
 @pytest.fixture(scope="module")
 def further_results(spark, source, tmp_path_factory):
-    return Path(engine.build(source, output=tmp_path_factory.mktemp("further"), select=FURTHER))
+    return Path(engine.build(source, output=tmp_path_factory.mktemp("further"), select=[*FURTHER, "marts"]))
 
 
 @pytest.fixture(scope="module")
 def twin(built, source):
     """The same built by DuckDB."""
-    with recsys_sql.connect(built("twin", source)) as file:
+    with recsys_sql.connect(built("twin", source, **SHORT_JOB)) as file:
+        yield file
+
+
+@pytest.fixture(scope="module")
+def further_twin(built, source):
+    with recsys_sql.connect(built("further_twin", source)) as file:
         yield file
 
 
@@ -95,9 +103,9 @@ def everyone(file, method):
     return f"from recommend_many({users}, method := '{method}', n := 20)"
 
 
-@pytest.mark.parametrize("method", [*METHODS, *(pytest.param(name, marks=pytest.mark.exhaustive) for name in FURTHER)])
-def test_each_method_lists_the_same_items_with_the_same_scores(request, twin, method):
-    results = request.getfixturevalue("results" if method in METHODS else "further_results")
+@pytest.mark.parametrize("method", [*METHODS, *map(exhaustive, FURTHER)])
+def test_each_method_lists_the_same_items_with_the_same_scores(request, method):
+    results, twin = (request.getfixturevalue("further_" * (method in FURTHER) + name) for name in ("results", "twin"))
     # Between exactly equal terms, which these two have, each engine's own hash picks the one a reason names.
     ignore = ["reason"] * (method in ("rules", "user_based"))
     lists = results / f"recommendations_{method}"
@@ -120,6 +128,13 @@ def test_marts_and_cleaned_inputs_are_the_same(twin, results, table, key):
     assert_alike(twin, f"from {table}", results / table, key=key)
 
 
+@pytest.mark.exhaustive
+def test_the_default_marts_are_the_same(further_twin, further_results):
+    for table, key in (("recommendations", "user_id, rank"), ("similar_items", "item_id, rank")):
+        assert_alike(further_twin, f"from {table}", further_results / table, key=key)
+
+
+@pytest.mark.exhaustive
 def test_a_folder_of_parquet_with_text_ids_repeats_and_no_stars_gives_the_same_lists(spark, run):
     duckdb.execute(f"""
         copy (
@@ -141,6 +156,7 @@ def test_a_folder_of_parquet_with_text_ids_repeats_and_no_stars_gives_the_same_l
         assert_alike(file, "from item_genres", Path(folder, "item_genres"), key="item_id, genre")
 
 
+@pytest.mark.exhaustive
 def test_the_printed_sql_runs_in_order_without_the_wrapper(spark, run, sample, sample_file, tmp_path):
     printed = run("compile", "--dialect", "spark", "ease.neighbours", "--db", sample_file).stdout
     for view in spark.catalog.listTables():
@@ -174,9 +190,21 @@ def test_a_failed_job_leaves_the_previous_results_whole(results, run):
     before = {path: path.stat().st_mtime_ns for path in output.rglob("*")}
     Path("models").mkdir()
     Path("models/item_genres.sql").write_text(
-        "{{ config(materialized='table') }}select item_id, error('no more')::varchar as genre from recsys_raw.items"
+        "{{ config(materialized='table') }}select item_id, error('no more')::varchar as genre, 1 as place "
+        "from recsys_raw.ratings"
     )
-    failed = run("build", SAMPLE, "--engine", "spark", "--output", output, "--models", "models")
+    failed = run(
+        "build",
+        SAMPLE / "ratings.csv",
+        "--select",
+        "popular",
+        "--engine",
+        "spark",
+        "--output",
+        output,
+        "--models",
+        "models",
+    )
     assert failed.exit_code == 1
     assert "no more" in failed.stderr
     assert {path: path.stat().st_mtime_ns for path in output.rglob("*")} == before
@@ -222,16 +250,16 @@ def test_load_ignores_the_work_of_a_killed_job(run):
     ("text", "complaint"),
     [
         (HEADER + "1,2,good,5\n1,3,4,5\n", 'column "rating" holds "good"'),
-        (HEADER + "1,2,4,5,6\n", "does not fit the header: 1,2,4,5,6"),
-        (HEADER + "1,4.00638E+12,4,5\n", "a spreadsheet has rounded"),
+        exhaustive(HEADER + "1,2,4,5,6\n", "does not fit the header: 1,2,4,5,6"),
+        exhaustive(HEADER + "1,4.00638E+12,4,5\n", "a spreadsheet has rounded"),
         (HEADER + "1,2,4,5\n\\N,2,4,5\n", "1 of the 2 rows .* the user has no id"),
-        ("user,item\n1,2\nCustomer ID,Product-ID\n", "the header is repeated"),
+        exhaustive("user,item\n1,2\nCustomer ID,Product-ID\n", "the header is repeated"),
         (HEADER, "no readable rows"),
         ("a,b\n1,2\n", "--map user=COLUMN"),
         (HEADER + "1,2,4,31/01/2024\n", "needs times like 2024-01-31"),
-        (HEADER + "1,2,4,45322\n", "has day numbers"),
-        (HEADER + "Zoë,2,4,5\n", "is not in UTF-8"),
-        ("Exported today\n" + HEADER + "1,2,4,5\n", "must be its header"),
+        exhaustive(HEADER + "1,2,4,45322\n", "has day numbers"),
+        exhaustive(HEADER + "Zoë,2,4,5\n", "is not in UTF-8"),
+        exhaustive("Exported today\n" + HEADER + "1,2,4,5\n", "must be its header"),
     ],
 )
 def test_unreadable_ratings_are_explained(spark, text, complaint):

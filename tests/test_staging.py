@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+from cases import exhaustive
 
 import recsys_sql
 from recsys_sql import RecsysError
@@ -134,7 +135,7 @@ def test_stars_are_told_from_counts(values, has_stars, highest):
         assert not has_stars or facts.highest == highest
 
 
-@pytest.mark.parametrize("rescale", [lambda r: r * 20, lambda r: (r - 0.5) / 4.5 * 9])
+@pytest.mark.parametrize("rescale", [exhaustive(lambda r: r * 20), lambda r: (r - 0.5) / 4.5 * 9])
 def test_the_scale_does_not_change_the_lists(sample, rescale):
     ratings = pd.read_csv(SAMPLE / "ratings.csv").assign(rating=lambda frame: rescale(frame.rating).round(6))
     methods = ["hybrid", "user_based", "item_based"]
@@ -158,8 +159,8 @@ def test_an_id_is_never_matched_loosely():
     [
         {"user": ["ann"], "item": ["tea"]},
         {"user": [1, 1, 2, 2, 3], "item": [1, 2, 1, 3, 1], "rating": [5, 4, 5, 2, 3], "timestamp": 10**9},
-        {"user": [1, 1, 2, 2, 3], "item": list("abacb"), "plays": [90, 1, 3, 1, 7]},
-        {"order_id": [1, 1, 2, 2, 3], "user": [1, 1, 1, 1, 2], "item": list("abcda")},
+        exhaustive({"user": [1, 1, 2, 2, 3], "item": list("abacb"), "plays": [90, 1, 3, 1, 7]}),
+        exhaustive({"order_id": [1, 1, 2, 2, 3], "user": [1, 1, 1, 1, 2], "item": list("abcda")}),
     ],
 )
 def test_every_method_answers_or_names_the_input_it_lacks(ratings, sample):
