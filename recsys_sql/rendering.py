@@ -17,6 +17,7 @@ from typing import Any, Protocol
 import jinja2
 
 from recsys_sql.errors import RecsysError
+from recsys_sql.inputs.cells import MISSING
 from recsys_sql.project import Model, Project
 from recsys_sql.quoting import identifier, literal
 from recsys_sql.settings import OPTIONS, Values
@@ -78,6 +79,7 @@ class Renderer:
             context,
             zip=zip,
             options=OPTIONS,
+            words_for_nothing=MISSING,
             ref=self._ref,
             subquery=self._subquery,
             config=self._config,

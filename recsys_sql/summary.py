@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from recsys_sql import meta
 from recsys_sql.engine import Connection, records, value
+from recsys_sql.inputs.cells import is_missing
 from recsys_sql.settings import CONFIG_FILE, Values
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def old_evaluation(con: Connection) -> list[str]:
 
 def of_add(con: Connection) -> list[str]:
     """What became of the rows that add just took."""
-    count, users, unknown, outdated = con.execute("""
+    count, users, nameless, unknown, outdated = con.execute(f"""
         with arrivals as (
             from temp.arrivals semi join (from recsys_staging.events where line >= 1000000000000) as events
                 on (events.user_id, events.item_id) = (arrivals.user_id, arrivals.item_id)
@@ -110,7 +111,8 @@ def of_add(con: Connection) -> list[str]:
             semi join (from recsys_staging.superseded where line >= 1000000000000) using (user_id, item_id)
         )
         select
-            count(*), count(distinct user_id), count(*) filter (item_id not in (select item_id from main.items)),
+            count(*), count(distinct user_id), count(*) filter ({is_missing("user_id")} or {is_missing("item_id")}),
+            count(*) filter (item_id not in (select item_id from main.items)),
             (
                 select count(*) from beaten semi join main.ratings as kept
                     on (kept.user_id, kept.item_id) = (beaten.user_id, beaten.item_id)
@@ -124,6 +126,7 @@ def of_add(con: Connection) -> list[str]:
         _tally(source): source["rows_rejected"],
         f"Added {counted(count, 'rating')} from {counted(users, 'user')}.": count,
         f"Returns and quantities of 0, which change no list: {returns:,}.": returns,
+        f"Rows with NULL, NA or the like for the user or item, which counts as an id: {nameless:,}.": nameless,
         f"Ratings of new items, which count from the next build: {unknown:,}.": unknown,
         f"Older than the same user's rating of the item, which stands: {outdated:,}.": outdated,
     }

@@ -191,7 +191,7 @@ def test_an_id_that_a_spreadsheet_rounded_is_an_unreadable_row(header, rounded):
 
 
 def test_ids_that_only_look_rounded_are_kept():
-    items = ["1e+05", "4.006381333931E+12", "E+12", "X1E+12"]
+    items = ["1e5", "4.006381333931E+12", "E+12", "X1E+12"]
     build("user,item\n" + "".join(f"1,{item}\n" for item in items))
     with recsys_sql.connect() as file:
         assert sorted(file.query("from ratings").item_id) == items

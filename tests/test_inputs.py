@@ -16,7 +16,7 @@ import pytest
 from cases import exhaustive
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import Sources, append, delimited, describe, files, load
+from recsys_sql.inputs import Sources, append, delimited, describe, files, load, read_ids
 
 RATINGS = "userId,movieId,rating,timestamp\n2,10,3.5,1000000000\n1,20,4,86400\n"
 MOVIES = 'movieId,title,genres\n10,Amélie (2001),Comedy|Romance\n20,"Matrix, The (1999)",Action\n'
@@ -451,6 +451,10 @@ def test_a_mark_that_could_group_thousands_is_not_guessed(db, text):
         "20010909014640",
         "20010909014640.00",
         "2001-09-09 02:46:40 BST",
+        "2001-09-09 03:46:40 CEST",
+        "2001-09-08 21:46:40 EDT",
+        "2001-09-09 01:46:40.000 Z",
+        "09sep2001 01:46:40",
         "2001-09-09 1:46:40 AM",
         "9 Sep 2001 01:46:40",
         '"September 9, 2001 1:46:40 AM"',
@@ -834,3 +838,44 @@ def test_added_baskets_are_new_baskets(db):
     db.load("tea,milk\njam\n", baskets=True)
     db.add("tea,jam\n", baskets=True)
     assert db.rows("added", "user_id, basket_id, item_id") == [(3, 3, "tea"), (3, 3, "jam")]
+
+
+@pytest.mark.parametrize("mark", ["\t", "|"])
+def test_quotes_in_two_rows_do_not_pair_up(db, mark):
+    reviews = ['"Best ever', "fine", "fine", 'pages are 8"', "good"]
+    db.load(f"user{mark}item{mark}review\n" + "".join(f"{n}{mark}1{mark}{text}\n" for n, text in enumerate(reviews)))
+    assert db.column("ratings", "review") == reviews
+
+
+def test_between_tabs_a_quoted_cell_may_still_hold_lines_and_tabs(db):
+    reviews = ["two\nlines", "a\ttab\nand a line"]
+    db.load(pd.DataFrame({"user": [1, 2], "review": reviews, "item": 1}).to_csv(sep="\t", index=False))
+    assert db.column("ratings", "review") == reviews
+
+
+def test_among_text_orders_a_word_for_nothing_is_no_order(db):
+    db.load('user,item,order_id\n1,1,"o1"\n1,2,NA\n2,1,(not set)\n2,2,\\\\N\n')
+    assert db.column("ratings", "basket_id") == ["o1", None, None, None]
+
+
+@pytest.mark.parametrize(("other", "ids"), [("7", [100000, 12000000, 7]), ("x", ["100000", "12000000", "x"])])
+def test_round_ids_as_r_shortens_them_are_read_in_full(db, other, ids):
+    db.load(f"user,item\n1,1e+05\n1,1.2e+07\n1,{other}\n")
+    assert db.column("ratings", "item_id") == ids
+    assert read_ids(db.write("ids.txt", "1e+05\n7\n")) == ["100000", "7"]
+
+
+@pytest.mark.parametrize("rounded", ["9.780e+12", "1.23e+07", "1.23456789012346e+17"])
+def test_ids_that_r_or_stata_rounded_are_refused(db, rounded):
+    with pytest.raises(RecsysError, match="has rounded"):
+        db.load(f"user,item\n1,{rounded}\n")
+
+
+def test_a_column_of_lists_is_no_id(db):
+    with pytest.raises(RecsysError, match='column "item" holds lists'):
+        load(db.con, Sources(ratings="select 1 as user, ['a', 'b'] as item"))
+
+
+def test_rs_row_names_are_named_as_the_cause(db):
+    with pytest.raises(RecsysError, match=r"row\.names = FALSE"):
+        db.load('"user","item"\n"1",5,6\n"2",5,7\n')

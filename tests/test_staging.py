@@ -28,6 +28,8 @@ TITLES = {
     "Death Note: Desu nôto (2006–2007)": ("Death Note: Desu nôto", 2006, []),
     "Babylon 5": ("Babylon 5", None, []),
     "Seven (a.k.a. Se7en) (1995)": ("Seven (a.k.a. Se7en)", 1995, ["Se7en"]),
+    "Live, Work, Die": ("Live, Work, Die", None, []),
+    "Blechtrommel, Die (1979)": ("Die Blechtrommel", 1979, []),
     "Die Hard (1988)": ("Die Hard", 1988, []),
     "$ (Dollars) (1971)": ("$ (Dollars)", 1971, ["$"]),
     "{{ 7 * 7 }}'); drop table items; -- (2020)": ("{{ 7 * 7 }}'); drop table items; --", 2020, []),
@@ -74,10 +76,14 @@ def test_one_error_lists_every_bad_entry_whatever_the_method(sample):
         assert "more than once" in twice
 
 
-def test_the_catalogues_own_year_wins():
-    items = pd.DataFrame({"item_id": [1], "title": ["Dune (1984)"], "year": [2021]})
+def test_the_catalogues_own_year_wins_and_another_stays_in_the_title():
+    titles = ["Dune (1965)", "Tax Guide (2024)", "Tax Guide (2025)"]
+    items = pd.DataFrame({"item_id": [1, 2, 3], "title": titles, "year": [1965, 2023, 2024]})
     with build({"user_id": [1], "item_id": [1]}, items) as file:
-        assert file.query("select title, year from items").values.tolist() == [["Dune", 2021]]
+        assert file.query("from items").title.tolist() == ["Dune", *titles[1:]]
+        assert file.query("from items").year.tolist() == [1965, 2023, 2024]
+        for typed, item in [*zip(titles, [1, 2, 3], strict=True), ("Tax Guide (2025) (2024)", 3)]:
+            assert file.con.execute("select item_id from match_ratings([{title: ?}])", [typed]).fetchall() == [(item,)]
 
 
 @pytest.mark.parametrize("separator", ["|", ", ", ";"])
@@ -97,6 +103,30 @@ def test_genres_are_split_and_spelled_one_way(separator):
         ]
         flags = file.query("from item_genre_flags").set_index("item_id")
         assert flags.to_dict("list") == {"Drama": [1, 1, 1, 0], "Sci-Fi": [1, 1, 0, 0]}
+
+
+def test_lists_of_genres_as_warehouses_and_r_save_them():
+    both = ["War", "Science Fiction"]
+    lists = [json.dumps(both, indent=2), json.dumps([{"name": name} for name in both], indent=2)]
+    lists += ['{War,"Science Fiction"}', 'c("War", "Science Fiction")']
+    empty = ["{}", "[]", "character(0)", "NA", "\\N"]
+    with build({"user": [1], "item": [1]}, pd.DataFrame({"item": range(9), "genres": lists + empty})) as file:
+        assert file.query("from items").genres.fillna("").tolist() == ["War|Science Fiction"] * 4 + [""] * 5
+
+
+@pytest.mark.parametrize(("stray", "counted"), [(-9, 1), (99, 5)])
+def test_a_code_for_no_answer_leaves_the_scale_and_counts_as_its_end(stray, counted, caplog):
+    caplog.set_level("INFO")
+    with build({"user": range(2001), "item": [2] + [1] * 2000, "rating": [stray] + [1, 3, 4, 5] * 500}) as file:
+        assert file.query("select lowest, highest from recsys_staging.facts").values.tolist() == [[1, 5]]
+        assert file.query("from item_stats").mean_rating.tolist() == [3.25, counted]
+    assert f"{stray}" in next(line for line in caplog.messages if " lie " in line)
+
+
+@pytest.mark.parametrize("scale", [[-10, 0, 10], [-1, 1], [-9, -4, 1, 5], [-9, -8]], ids=str)
+def test_a_scale_may_reach_below_zero(scale):
+    with recsys_sql.from_source(ratings=pd.DataFrame({"user": scale, "item": 1, "rating": scale})) as data:
+        assert data.con.execute("select lowest from recsys_staging.facts").fetchall() == [(scale[0],)]
 
 
 def test_the_latest_of_two_ratings_counts_and_gets_its_date():

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import jinja2
 
+from recsys_sql.inputs.cells import MISSING
 from recsys_sql.project import Project
 from recsys_sql.quoting import identifier, literal
 from recsys_sql.settings import OPTIONS
@@ -13,7 +14,7 @@ _facts = defaultdict(lambda: 1, user_id_type="BIGINT", item_id_type="BIGINT", hi
 
 SQLFLUFF_JINJA_FILTERS = {"literal": literal, "identifier": identifier}
 options, method, zip = OPTIONS, _project.methods["covisit"], zip
-REQUEST_PARAMETERS, engine = "request", "duckdb"
+REQUEST_PARAMETERS, engine, words_for_nothing = "request", "duckdb", MISSING
 
 
 def ref(name, **_swaps):
@@ -50,6 +51,10 @@ def run_query(_sql):
 
 def served():
     return list(_project.methods)
+
+
+def served_methods():
+    return list(_project.methods.values())
 
 
 def unserved():

@@ -12,7 +12,7 @@ from recsys_sql.quoting import identifier
 log = logging.getLogger(__name__)
 
 EVERYTHING = "(from recsys_raw.ratings union all from recsys_raw.added)"
-_AS_FLOAT = r"^((0|[1-9]\d*)\.0+|[1-9](\.\d\d?)?e\+\d\d)$"  # by pandas, or R's 1e+05
+_AS_FLOAT = r"^(0|[1-9]\d*)\.0+$"
 
 
 def follow(con: Connection, reading: Mapping[str, str]) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from recsys_sql.errors import RecsysError
 from recsys_sql.quoting import literal
 
-ROUNDED = r"^\d([.,]\d{1,5})?E\+\d\d$"  # a long number as a spreadsheet saves it: 4.00638E+12
-MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", r"\n"]
+ROUNDED = r"^\d(([.,]\d{1,5})?E|[.,]\d{1,14}e)\+\d\d$"  # a long number that lost its end: 4.00638E+12
+SHORTENED = r"^[1-9](\.[1-9])?e\+(0\d|1[0-4])$"  # a round one as R saves it, among others in full: 1e+05
+MISSING = ["", ".", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "(not set)", "none", r"\n", r"\\n"]
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 
 
@@ -55,10 +56,11 @@ def survives_as_integer(text: str) -> str:
 
 
 def tidied_id(cell: str, type_: str) -> str:
-    """An id as it was written. A typed 7.0 is 7: pandas makes floats of integers beside a gap."""
+    """An id as it was written, but for R's 1e+05. A typed 7.0 is 7: pandas makes floats of integers beside a gap."""
     if is_fraction(type_):
         return rf"regexp_replace(nullif({cell}::varchar, 'nan'), '\.0+$', '')"
-    return trimmed(f"replace({cell}::varchar, chr(9), ' ')")
+    text = trimmed(f"replace({cell}::varchar, chr(9), ' ')")
+    return f"if(regexp_matches({text}, '{SHORTENED}'), {text}::double::bigint::varchar, {text})"
 
 
 def text_id(cell: str, type_: str) -> str:
@@ -67,13 +69,14 @@ def text_id(cell: str, type_: str) -> str:
     if type_ != "VARCHAR":
         return tidied
     is_ascii = f"strlen({cell}) = length({cell})"  # looking costs a third of trimming
-    is_tidy = f"{is_ascii} and {cell} >= '!' and not suffix({cell}, ' ') and not contains({cell}, chr(9))"
-    return f"if({is_tidy}, {cell}, {tidied})"
+    is_odd = f"suffix({cell}, ' ') or contains({cell}, chr(9)) or contains({cell}, '+')"
+    return f"if({is_ascii} and {cell} >= '!' and not ({is_odd}), {cell}, {tidied})"
 
 
 def is_rounded(cell: str) -> str:
     """Whether a spreadsheet has rounded the id, which makes one of many."""
-    return f"(contains({cell}, '+') and regexp_matches(trim({cell}), '{ROUNDED}'))"
+    is_like = f"regexp_matches(trim({cell}), '{{}}')".format
+    return f"(contains({cell}, '+') and {is_like(ROUNDED)} and not {is_like(SHORTENED)})"
 
 
 def text(cell: str, type_: str) -> str:

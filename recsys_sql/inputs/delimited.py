@@ -70,12 +70,15 @@ class Delimited:
         return self.delimiter != "::"
 
     def _cells(self, path: Path) -> str:
-        """DuckDB keeps the quotes of a cell that has two spaces before it, and any byte order mark but the first.
-        Such cells are made an error."""
+        """DuckDB keeps the quotes of a cell that has two spaces before it, and any byte order mark but the first, and
+        between tabs or bars it pairs the quotes of two rows. Such cells are made an error."""
         quote, has_header = '"' * self._is_quoted, bool(self.header_line)
         cells = read_csv(path, self.width, header=has_header, delim=self.delimiter, quote=quote, escape=quote)
-        padded = " or ".join(f"""prefix(c{at}, '  ') and contains(c{at}, '"')""" for at in range(self.width))
-        return f"(from {cells} where if({padded} or prefix(c0, '{BYTE_ORDER_MARK}'), error('untidy cell'), true))"
+        doubts = ["""prefix({0}, '  ') and contains({0}, '"')"""]
+        if self.delimiter in "\t|":
+            doubts.append(f"contains({{0}}, chr(10)) and contains({{0}}, '{self.delimiter}')")
+        untidy = " or ".join(doubt.format(f"c{at}") for at in range(self.width) for doubt in doubts)
+        return f"(from {cells} where if({untidy} or prefix(c0, '{BYTE_ORDER_MARK}'), error('untidy cell'), true))"
 
     def _filled(self, rows: str, *others: str) -> str:
         """Without the rows of empty cells that a spreadsheet leaves."""

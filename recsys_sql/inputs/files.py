@@ -78,7 +78,7 @@ def _named(kind: str, stems: list[tuple[str, File]]) -> list[File]:
 
 def refuse_other_formats(name: str) -> None:
     """These would otherwise pass for garbled text."""
-    if name.lower().endswith((".xlsx", ".xls", ".ods", ".json", ".jsonl")):
+    if name.lower().endswith((".xlsx", ".xls", ".ods", ".json", ".jsonl", ".dta", ".sav", ".rds", ".rdata")):
         raise RecsysError(f"{name} is in a format that is not read. Save it as CSV or Parquet.")
     if name.lower().endswith(".duckdb"):
         raise RecsysError(f"{name} is a database, not a file of data. Name it with --db.")

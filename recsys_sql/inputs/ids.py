@@ -51,9 +51,13 @@ def _from_text(file: Path, role: str | None) -> list[str]:
     for number, row, _ in split(iter(lines), max(",;\t", key=lines[0][1].count)):
         if row is None or (rows and "".join(row[len(rows[0]) :]).strip()):
             raise RecsysError(f"{file}, line {number}: a stray quote or comma. Write one id a line.")
-        rows.append([_GUARD.sub("", cell.strip()) for cell in row])
+        rows.append([re.sub(cells.SHORTENED, _in_full, _GUARD.sub("", cell.strip())) for cell in row])
     at = _column(file, rows[0], role) if rows else None
     return [row[0] for row in rows] if at is None else [row[at] for row in rows[1:] if at < len(row)]
+
+
+def _in_full(number: re.Match[str]) -> str:
+    return f"{float(number[0]):.0f}"
 
 
 def _column(file: Path, names: Sequence[str], role: str | None) -> int | None:

@@ -94,14 +94,22 @@ def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iter
             taken = [line]
             try:
                 feed = _feed(taken, unread, lines, delimiter)
-                cells = next(csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True))
-                text = "".join(part for _, part in taken).rstrip("\n")
+                paired = next(csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True))
+                if delimiter in "\t|" and _holds_rows(paired, taken, delimiter):
+                    raise csv.Error
+                cells, text = paired, "".join(part for _, part in taken).rstrip("\n")
             except csv.Error:
                 unread.extendleft(reversed(taken[1:]))
                 if delimiter in ",;":  # between tabs or bars, a quote is often just a character
                     cells = None
         if cells is None or "".join(cells).strip():
             yield number, cells, text
+
+
+def _holds_rows(cells: list[str], taken: list[Line], delimiter: str) -> bool:
+    """Whether a cell runs over several lines that are each as wide as the first, as rows are."""
+    widths = {text.count(delimiter) for _, text in taken if text.strip()}
+    return len(widths) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
 
 
 def _feed(taken: list[Line], unread: deque[Line], lines: Iterator[Line], delimiter: str) -> Iterator[str]:

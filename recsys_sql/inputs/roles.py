@@ -42,8 +42,10 @@ def _ids(nouns: str, *forms: str) -> str:
 # Best first: of two usual names in one file, the earlier takes the role.
 USUAL_NAMES = {
     "user": _ids(_USERS, "{}_key", "{}_number", "{}", "{}_name")
-    + " uid customer_email user_email email billing_email email_billing",
-    "item": f"{_ids(_ITEMS)} isbn asin sku stock_code iid {_ids(_ITEMS, '{}_code', '{}', '{}_name')} lineitem_sku",
+    + " uid customer_email user_email email billing_email email_billing user_pseudo_id "
+    + "patron_id borrower_id reader_id student_id learner_id",
+    "item": f"{_ids(_ITEMS)} isbn asin sku stock_code iid {_ids(_ITEMS, '{}_code', '{}', '{}_name')} "
+    "lineitem_sku course_id",
     "rating": "rating ratings rating_score rating_value stars star_rating user_rating book_rating "
     "my_rating your_rating review_score score overall",
     "quantity": "quantity qty plays play_count listen_count count clicks click_count views view_count "

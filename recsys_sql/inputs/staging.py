@@ -11,7 +11,7 @@ import duckdb
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import cells, extras, headers, raw, roles, times
 from recsys_sql.inputs.sources import Sources
-from recsys_sql.inputs.table import Table, unreadable
+from recsys_sql.inputs.table import MISCOUNT, Table, unreadable
 from recsys_sql.quoting import identifier, literal
 
 _ID_ROLES = ("user", "item", "basket")
@@ -22,6 +22,7 @@ _COMPLAINTS = {
     "year": "is not a year",
 }
 _UNRATED = "If only some purchases are rated, --map rating= counts every row as a like."
+_ROW_NAMES = "If the rows begin with R's row names, which have no header, save the file with row.names = FALSE."
 
 
 @dataclass(frozen=True)
@@ -166,10 +167,13 @@ class Stager:
             line, fault, text = first
             others = f" and the {rejected - 1:,} more that cannot be read" * (rejected > 1)
             is_unrated = "rating" in self.positions and fault == self._empty(self.positions["rating"])
+            width = len(self.table.names)
+            is_numbered = fault == MISCOUNT.format(width, width + 1) and text.startswith('"1"') and line == 2
             raise RecsysError(
                 f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n"
                 f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
                 + (f"\n{_UNRATED}" if is_unrated else "")
+                + (f"\n{_ROW_NAMES}" if is_numbered else "")
             )
 
     def _empty(self, at: int) -> str:
@@ -238,10 +242,18 @@ class Stager:
         cell, type_ = f"c{at}", self.table.types[at]
         may_lack = cells.is_missing(cell)
         if role in _ID_ROLES:
+            if type_.endswith("]") or type_.startswith(("STRUCT", "MAP")):
+                raise RecsysError(
+                    f'In {self.table.name}, column "{self.table.names[at]}" holds lists or records, not one {role} a '
+                    "row. Give each a row of its own, as SQL's unnest() does."
+                )
             value = cells.text_id(cell, type_)
             may_lack = "false" if role in roles.REQUIRED[self.kind] else f"{cells.tidied_id(cell, type_)} is null"
             if type_ == "VARCHAR":
                 value = f"if({cells.is_rounded(cell)}, null, {value})"
+            if type_ == "VARCHAR" and role == "basket":  # unlike a user or an item, none is called NA
+                may_lack = cells.is_missing(cell)
+                value = f"if({may_lack}, null, {value})"
             if delimiter := self.table.delimiter:  # two stray quotes make one cell of all the rows between them
                 value = f"if(contains({cell}, chr(10)) and contains({cell}, {literal(delimiter)}), null, {value})"
         elif role in ("rating", "quantity"):

@@ -10,7 +10,9 @@ from recsys_sql.inputs import cells
 from recsys_sql.quoting import literal
 
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
-_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%A %B %d %Y", "%Y %m %d")
+_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%A %B %d %Y", "%Y %m %d", "%d%b%Y")
+_OFFSETS = {"+": "+", "-": "-", "BST": "+01"}  # British, not Bangladesh's
+_RARER_OFFSETS = {"Z": "Z", "CEST": "+02", "EEST": "+03", "EDT": "-04", "CDT": "-05", "MDT": "-06", "PDT": "-07"}
 _ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
 COMPACT = r"^((?:19|20)(?:\d{6}|\d{10}|\d{12}))(?:\.0+)?$"  # 20240131, and perhaps 2359 or 235959
 _DAY_AND_MONTH = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
@@ -127,8 +129,7 @@ def _epoch(cell: str) -> str:
 
 def _date(text: str, formats: list[str]) -> str:
     """A cast to TIMESTAMP is the fast way, but it ignores an offset and puts 01/02/03 in the year 1."""
-    zoned = f"replace(replace(replace(trim({text}), ' +', '+'), ' -', '-'), ' BST', '+01')"  # British, not Bangladesh's
-    in_utc = f"try(make_timestamp(epoch_us({zoned}::timestamptz)))"
+    in_utc = f"coalesce({_zoned(text, _OFFSETS)}, {_zoned(text, _RARER_OFFSETS)})"
     return rf"""case
         when {text} like '____-__-_____:__:__' or {text} like '____-__-__' then try_cast({text} as timestamp)
         else coalesce(
@@ -136,6 +137,13 @@ def _date(text: str, formats: list[str]) -> str:
             if(regexp_matches({text}, '\d{{4}}'), try_strptime({_spaced(text)}, {literal(formats)})::timestamp, null)
         )
     end"""
+
+
+def _zoned(text: str, offsets: dict[str, str]) -> str:
+    spelled = f"trim({text})"
+    for written, offset in offsets.items():
+        spelled = f"replace({spelled}, ' {written}', '{offset}')"
+    return f"try(make_timestamp(epoch_us({spelled}::timestamptz)))"
 
 
 def _spaced(text: str) -> str:

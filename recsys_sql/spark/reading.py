@@ -12,7 +12,7 @@ from pyspark.sql import functions as f
 
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources, files, headers, layouts, raw, roles
-from recsys_sql.inputs.cells import MISSING, ROUNDED
+from recsys_sql.inputs.cells import MISSING, ROUNDED, SHORTENED
 from recsys_sql.inputs.lines import BYTE_ORDER_MARK
 from recsys_sql.inputs.times import COMPACT
 
@@ -120,6 +120,8 @@ def _typed(frame: DataFrame, kind: str, path: str, mapping: Mapping[str, str]) -
         faults.append(f.when(f.expr(is_header), headers.REPEATED))
     for role, column in roles.ROLES[kind].items():
         cell = cells[positions[role]] if role in positions else f.lit(None).cast("string")
+        if column in raw.IDS:
+            cell = f.when(cell.rlike(SHORTENED), cell.cast("double").cast("bigint").cast("string")).otherwise(cell)
         columns[column] = value = _value(cell, _type(kind, column))
         if role in positions:
             place = f'column "{names[positions[role]]}"'
@@ -174,7 +176,7 @@ def _value(text: Column, type_: str) -> Column:
 
 
 def _with_gaps(frame: DataFrame, kind: str) -> DataFrame:
-    """Among integers, NULL or NA stands for no id. Elsewhere it may be one."""
+    """Among integers, and for a basket, NULL or NA stands for no id. Elsewhere it may be one."""
     gaps = {name: f.lower(name).isin(MISSING) for name in raw.IDS if name in frame.columns}
     are_integers = (f.bool_and(f.when(~gap, _survives(frame[name]))) for name, gap in gaps.items())
     [verdicts] = frame.where(frame[_FAULT].isNull()).select(*are_integers).collect()
@@ -183,7 +185,7 @@ def _with_gaps(frame: DataFrame, kind: str) -> DataFrame:
         if name in required and verdict:
             fault = f.when(gap, f.concat(f.lit(f"the {required[name]} has no id, only "), name))
             frame = frame.withColumn(_FAULT, f.coalesce(_FAULT, fault))
-        elif name not in required and verdict is not False:
+        elif name == "basket_id" or (name not in required and verdict is not False):
             frame = frame.withColumn(name, f.when(~gap, f.col(name)))
     return frame
 

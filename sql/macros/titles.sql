@@ -15,9 +15,10 @@
     ('id:' || {{ id }}::varchar)
 {%- endmacro %}
 
-{# "The Matrix" and "Matrix, The" both as "Matrix". #}
+{# "The Matrix" and "Matrix, The" both as "Matrix". "Die" may be English, so it stays, but in front. #}
 {% macro without_article(text) -%}
-    regexp_replace({{ text }}, '^(the|an?|les?|la|il|el|der|das) |, (the|an?|les?|la|il|el|der|die|das)$', '', 'i')
+    {%- set article = '(?:the|an?|les?|la|il|el|der|das)' -%}
+    regexp_replace({{ text }}, '^{{ article }} |, {{ article }}$|^([^,]*), (die)$', '\2\1', 'i')
 {%- endmacro %}
 
 {# How well a typed key fits a title's: 3 the same, 2 part of it, under 1 a likely typo, else 0. #}

@@ -1,5 +1,6 @@
 -- A newcomer's entries matched to the catalogue, or one error that lists every bad entry. One row per entry.
 {{ config(materialized='ephemeral') }}
+{% set year_is_in_title = "contains(spellings.title, '(' || typed.year)" %}
 with entries as (
     select
         row_number() over () as entry,
@@ -43,9 +44,12 @@ matches as (
         {{ label('spellings') }} || ' [id ' || spellings.item_id || ']' as label
     from typed
     left join {{ ref('title_keys') }} as spellings
-        on typed.title_key = spellings.title_key and (typed.year is null or typed.year = spellings.year)
+        on
+            typed.title_key = spellings.title_key
+            and (typed.year is null or typed.year = spellings.year or {{ year_is_in_title }})
     qualify rank() over (
-        partition by typed.entry order by lower(spellings.title) <> lower(typed.name), spellings.looseness
+        partition by typed.entry
+        order by not {{ year_is_in_title }}, lower(spellings.title) <> lower(typed.name), spellings.looseness
     ) = 1
 ),
 

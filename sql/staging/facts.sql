@@ -14,13 +14,22 @@ with used as (
     group by rating
 ),
 
+-- Surveys write -9 or -99 for no answer: well below the scale, with nothing in between.
+gap as (
+    select
+        -max(rating) filter (where rating < 0) as below_zero,
+        2 * max(rating) / nullif(count(*) filter (where rating >= 0), 0) as two_steps
+    from used
+),
+
 cumulative as (
     select
         rating,
         n,
         sum(n) over (order by rating) / sum(n) over () as percentile
     from used
-    where rating is not null
+    cross join gap
+    where rating >= 0 or (rating < 0 and not coalesce(gap.below_zero >= 7 and gap.below_zero > gap.two_steps, false))
 ),
 
 spread as (

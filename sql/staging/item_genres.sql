@@ -1,11 +1,23 @@
 -- The genres or categories of each item. One row per item and genre.
 {{ config(materialized='table', schema='main') }}
-with split as (
+with bracketed as (
+    select
+        item_id,
+        -- Postgres writes a list as {...}, and R as c(...).
+        regexp_replace(
+            regexp_replace(genres, '\s*[\r\n]\s*', ' ', 'g'), '^(?:\{((?:"[^"]*"|[^ {}"])*)\}|c\((".*")\))$', '[\1\2]'
+        ) as genres
+    from recsys_raw.items
+    where lower(genres) not in ('character(0)', {{ words_for_nothing | map('literal') | join(', ') }})
+),
+
+split as (
     select
         item_id,
         case
             -- A list as JSON or pandas writes it: of objects that have a name, or of the names.
-            when left(genres, 2) = '[{' then regexp_extract_all(genres, '["'']name["'']: ?["''](.*?)["''][,}]', 1)
+            when left(genres, 2) = '[{' or left(genres, 3) = '[ {'
+                then regexp_extract_all(genres, '["'']name["'']: ?["''](.*?)["''] ?[,}]', 1)
             when genres like '[%]' and not contains(genres, '|') then string_split(
                 regexp_replace(genres, '[\[, ]+(?:"([^"]*)"|''([^'']*)''|([^,\]]*))\s*\]?', '\1\2\3|', 'g'), '|'
             )
@@ -13,7 +25,7 @@ with split as (
             when (select bool_or(contains(genres, '|')) from recsys_raw.items) then string_split(genres, '|')
             else string_split(replace(genres, ';', ','), ',')
         end as names
-    from recsys_raw.items
+    from bracketed
 ),
 
 listed as (

@@ -21,6 +21,16 @@ having count(*) > 0
 union all
 
 select format(
+    '{:,} ratings, such as {:g}, lie below the scale and count as {:g}. If that means unrated, leave those rows out.',
+    count(*), min(rating), {{ fact('lowest') or 0 }}::double
+) as notice
+from {{ ref('events') }}
+where {{ fact('has_stars') }} and rating < {{ fact('lowest') or 0 }}
+having count(*) > 0
+
+union all
+
+select format(
     '{:,} ratings are {:g}, and count as dislikes. If that means unrated, --map rating= counts every row as a like.',
     count(*), min(rating)
 ) as notice
@@ -78,7 +88,7 @@ select format(
     'One {{ kind }} has the id "{}", with {:,} ratings. If that means none, leave those rows out.', {{ kind }}_id, n_ratings
 ) as notice
 from {{ ref(kind ~ '_stats') }}
-where trim(lower({{ kind }}_id), '#<>()') in ('null', '\n', 'na', 'n/a', 'nan', 'none')
+where lower({{ kind }}_id) in ({{ words_for_nothing | map('literal') | join(', ') }})
 
 union all
 
