@@ -159,7 +159,11 @@ class Recommender(Questions[T]):
     def similar_users(self, user: Id, n: int = 10) -> T:
         """The users most like one."""
         self._require("user_based")
-        return self.query(f"from main.similar_users({literal(self._known(user))}{named(n=n)})")
+        with plain_errors():
+            self._compute(f"from main.similar_users({literal(self._known(user))}{named(n=n)})")
+            if not value(self.con, f"select count(*) from {RESULT}"):
+                log.warning("No user is alike enough. See the settings of user_based, and common_item_ratings.")
+        return self.query(f"from {RESULT}")
 
     def predict(
         self,

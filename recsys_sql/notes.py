@@ -104,6 +104,5 @@ def note_no_score(con: Connection, user: str, item: str) -> None:
         cause = "they rated it (see --include-rated)" if value(con, rated) else "it is filtered out or too far down"
         log.warning(
             f"This user has no score for the item: {cause}. "
-            "For a row of a list, give the list's filters and -n, and the row's method. Rows of repeat and boost have "
-            "no terms."
+            "For a row of a list, give the list's filters and -n, and the row's method. Habit and boost have no terms."
         )

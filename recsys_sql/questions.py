@@ -212,6 +212,8 @@ class Questions(ABC, Generic[T]):
                 notes.check_listed_items(self.con, name, options[name])
         if isinstance(boost := options.get("boost"), str) and boost:
             notes.check_boost(self.con, boost)
+        if options.get("boost_weight") is not None and not (boost or self._plan().settings["boost"]):
+            log.warning("--boost-weight changes nothing without --boost COLUMN.")
         if isinstance(condition := options.get("item_filter"), str):
             notes.check_item_filter(self.con, condition)
         if options.get("min_year") or options.get("max_year"):

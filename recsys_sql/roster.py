@@ -63,8 +63,11 @@ class Roster:
             return members
         raise RecsysError("The hybrid has no method to blend. Give one a weight, as in --set hybrid_ease=1.")
 
+    def served_methods(self) -> list[Method]:
+        return [self._methods[name] for name in self.served]
+
     def for_templates(self) -> dict[str, Any]:
-        offered = (self.unserved, self.fallback_of, self.chosen, self.members)
+        offered = (self.served_methods, self.unserved, self.fallback_of, self.chosen, self.members)
         return {"served": lambda: self.served} | {function.__name__: function for function in offered}
 
     def _unknown(self, name: str) -> str:

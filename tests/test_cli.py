@@ -228,3 +228,9 @@ def test_an_audience_says_when_it_is_filled_up(own_copy, run):
     result = run("audience", "--item", 4, "-n", 600, "--format", "csv")
     filled = (pd.read_csv(io.StringIO(result.stdout)).method == "most_active").sum()
     assert f"so {filled} of " in result.stderr
+
+
+def test_a_boost_weight_without_a_boost_gets_a_warning(run, sample_file):
+    asked = ["recommend", "--user", 42, "--boost-weight", 5, "--db", sample_file]
+    assert "changes nothing" in run(*asked).stderr
+    assert "changes nothing" not in run(*asked, "--boost", "year").stderr

@@ -124,3 +124,8 @@ def test_an_items_audience_has_not_rated_it(sample, method):
     assert audience["rank"].tolist() == list(range(1, 16))
     assert audience.user_id.is_unique
     assert not audience.user_id.isin(raters).any()
+    if method != "hybrid":  # whose scores depend on the other items that the filters allow
+        scored = sample.recommend(users=range(1, 601, 3), method=method, only_items=[40], n=1)
+        above = scored[(scored.method == method) & (scored.score > audience.score.min() * 1.0001)]
+        assert set(audience.method) == {method}
+        assert set(above.user_id) <= set(audience.user_id)

@@ -272,3 +272,19 @@ def test_a_reordered_list_is_the_start_of_the_stored_one(reordering):
         for n in (3, 10):
             stored = file.query(f"from recommendations where rank <= {n} order by user_id, rank")
             pd.testing.assert_frame_equal(file.recommend(all=True, n=n, method="hybrid"), stored)
+
+
+def test_the_reason_names_the_habit_that_decides_a_rank():
+    rows = [(user, item, day) for user in range(9) for item in "abc" for day in range(1, 2 + 5 * (item == "a"))]
+    orders = pd.DataFrame(rows, columns=["user", "item", "day"]).assign(order_id=range(len(rows)))
+    with recsys_sql.from_source(ratings=orders) as shop:
+        [first] = shop.recommend(0, method="popular", include_rated=True, n=1).itertuples()
+    assert (first.item_id, first.reason) == ("a", "You chose it 6 times")
+
+
+def test_add_says_when_a_word_for_nothing_becomes_an_id(caplog):
+    caplog.set_level("INFO")
+    build(ORDERS)
+    with recsys_sql.connect() as file:
+        file.add(pd.DataFrame({"user": ["NA", "bo"], "item": ["tea", "tea"]}))
+    assert "which counts as an id: 1." in caplog.text

@@ -22,7 +22,7 @@ select
     item_id,
     n_times as score,
     'repeat' as method,
-    case n_times when 1 then 'You chose it once' else concat('You chose it ', n_times, ' times') end as reason,
+    reason,
     2000000 as place
 from {{ ref('repeats') }}
 

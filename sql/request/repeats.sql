@@ -36,5 +36,6 @@ select
     user_id,
     item_id,
     n_times,  -- How often they chose it.
+    case n_times when 1 then 'You chose it once' else concat('You chose it ', n_times, ' times') end as reason,
     n_times / max(n_times) over (partition by user_id) as lift  -- 1 for their most repeated item.
 from counted

@@ -14,8 +14,10 @@ with pool as (
 lifted as (
     select
         pool.*,
+        repeats.reason as habit,
+        4 * coalesce(repeats.lift, 0) as by_habit,
         -- A share of the user's best score. Scores from a later method are on another scale, and count as 0.
-        coalesce(boosts.lift, 0) + 4 * coalesce(repeats.lift, 0) + case
+        coalesce(boosts.lift, 0) + by_habit + case
             when pool.method = arg_min(pool.method, pool.place) over whole_list and pool.score > 0
                 then pool.score / arg_min(pool.score, pool.place) over whole_list
             else 0
@@ -48,6 +50,6 @@ select
     item_id,
     score,
     method,
-    reason,
+    case when 2 * by_habit > merit then habit else reason end as reason,
     row_number() over (partition by user_id order by adjusted desc, place, item_id) as place
 from diversified

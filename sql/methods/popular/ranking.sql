@@ -4,8 +4,9 @@ with scored as (
     select
         item_id,
         n_ratings as score,
-        case n_ratings
-            when 0 then 'New: nobody has tried it yet'
+        case
+            when n_ratings = 0 then 'New: nobody has tried it yet'
+            when n_ratings < 5 then '{{ "Rated" if fact("has_stars") else "Chosen" }} by ' || {{ people('n_ratings') }}
             else format(
                 'Popular: {{ "rated" if fact("has_stars") else "chosen" }} by {}',
                 {{ people('n_ratings') }}

@@ -52,7 +52,7 @@ scored as (
         popular.item_id,
         round(coalesce(faded.recent_likes, 0), 9) as score,
         case
-            when faded.recent_likes >= 1 then 'Trending: {{ "liked" if fact("has_stars") else "chosen" }} often lately'
+            when faded.recent_likes >= 3 then 'Trending: {{ "liked" if fact("has_stars") else "chosen" }} often lately'
             else popular.term
         end as term
     from {{ ref('popular.ranking') }} as popular
