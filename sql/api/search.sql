@@ -13,7 +13,6 @@ fits as (
         max({{ resemblance('typed.title_key', 'spellings.title_key') }}) as fit
     from {{ ref('title_keys') }} as spellings
     cross join typed
-    where spellings.looseness > 0
     group by spellings.item_id
 )
 

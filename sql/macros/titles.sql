@@ -10,11 +10,6 @@
     )
 {%- endmacro %}
 
-{# An id as it is matched. No title's key has both punctuation and letters. #}
-{% macro id_key(id) -%}
-    ('id:' || {{ id }}::varchar)
-{%- endmacro %}
-
 {# "The Matrix" and "Matrix, The" both as "Matrix". "Die" may be English, so it stays, but in front. #}
 {% macro without_article(text) -%}
     {%- set article = '(?:the|an?|les?|la|il|el|der|das)' -%}

@@ -1,6 +1,8 @@
 -- A newcomer's entries matched to the catalogue, or one error that lists every bad entry. One row per entry.
 {{ config(materialized='ephemeral') }}
-{% set year_is_in_title = "contains(spellings.title, '(' || typed.year)" %}
+{% set year_is_in_title = "contains(spellings.title, '(' || titled.year)" %}
+{# The entries' type settles this before the query runs, so those with only ids or only titles skip the other half. #}
+{% macro have(field) %}contains(lower(typeof({{ given('entries') }})), '{{ field }}'){% endmacro -%}
 with entries as (
     select
         row_number() over () as entry,
@@ -11,8 +13,7 @@ with entries as (
         {%- else %}
         coalesce(rating::double, try_cast(quantity as double), try_cast(quantity as boolean)::double) as rating,
         {%- endif %}
-        rated_at::timestamp as rated_at,
-        trim(regexp_replace(title, {{ year_at_end() }}, '')) as name
+        rated_at::timestamp as rated_at
     from (
         select unnest({{ given('entries') }}, max_depth := 2)
         union all by name
@@ -26,30 +27,33 @@ with entries as (
     )
 ),
 
-typed as (
+titled as (
     select
-        * exclude (title, item_id),
-        coalesce('Item ' || item_id, '"' || title || '"') as shown,
-        coalesce({{ id_key('item_id') }}, {{ title_key(without_article('name')) }}) as title_key,
-        case when item_id is null then try_cast(regexp_extract(title, {{ year_at_end() }}, 1) as integer) end as year,
-        item_id is null as is_title
+        entry,
+        rating,
+        rated_at,
+        '"' || title || '"' as shown,
+        trim(regexp_replace(title, {{ year_at_end() }}, '')) as name,
+        {{ title_key(without_article('name')) }} as title_key,
+        try_cast(regexp_extract(title, {{ year_at_end() }}, 1) as integer) as year
     from entries
+    where item_id is null and {{ have('title') }}
 ),
 
 matches as (
     select
-        typed.* exclude (name, year),
+        titled.* exclude (name, year),
         spellings.item_id,
         spellings.popularity_rank,
         {{ label('spellings') }} || ' [id ' || spellings.item_id || ']' as label
-    from typed
+    from titled
     left join {{ ref('title_keys') }} as spellings
         on
-            typed.title_key = spellings.title_key
-            and (typed.year is null or typed.year = spellings.year or {{ year_is_in_title }})
+            titled.title_key = spellings.title_key
+            and (titled.year is null or titled.year = spellings.year or {{ year_is_in_title }})
     qualify rank() over (
-        partition by typed.entry
-        order by not {{ year_is_in_title }}, lower(spellings.title) <> lower(typed.name), spellings.looseness
+        partition by titled.entry
+        order by not {{ year_is_in_title }}, lower(spellings.title) <> lower(titled.name), spellings.looseness
     ) = 1
 ),
 
@@ -61,6 +65,19 @@ found as (
         arg_min(label, popularity_rank, 8) as labels
     from matches
     group by all
+
+    union all by name
+
+    select
+        entries.entry,
+        entries.rating,
+        entries.rated_at,
+        'Item ' || entries.item_id as shown,
+        (stats.item_id is not null)::bigint as n_matches,
+        stats.item_id
+    from entries
+    left join {{ ref('item_stats') }} as stats on {{ as_id('entries.item_id', 'item') }} = stats.item_id
+    where case when {{ have('title') }} then {{ have('item_id') }} and entries.item_id is not null else true end
 ),
 
 guesses as (
@@ -72,8 +89,11 @@ guesses as (
         ) as guess
     from {{ ref('title_keys') }} as spellings
     -- The equality makes it a hash join, which reads no title if every entry matched.
-    inner join found on (spellings.looseness > 0) = found.is_title
-    where found.n_matches = 0 and found.is_title and {{ resemblance('found.title_key', 'spellings.title_key') }} > 0
+    inner join found on (spellings.looseness > 0) = (found.title_key is not null)
+    where
+        {{ have('title') }}
+        and found.n_matches = 0
+        and {{ resemblance('found.title_key', 'spellings.title_key') }} > 0
     group by found.entry
 ),
 
@@ -84,7 +104,7 @@ checked as (
             chr(10),
             case
                 when shown is null then format('Entry {} needs a title or an item_id.', entry)
-                when n_matches = 0 and not is_title then shown || ' matches no item. Find its id with search.'
+                when n_matches = 0 and title_key is null then shown || ' matches no item. Find its id with search.'
                 when n_matches = 0
                     then shown || ' matches no item. ' || concat(
                         'Did you mean "' || guess || '"? ',

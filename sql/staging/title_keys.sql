@@ -1,4 +1,4 @@
--- The spellings by which what is typed finds an item: its titles, and its id. One row per item and spelling.
+-- The spellings by which a typed title finds an item. One row per item and spelling.
 {{ config(materialized='table') }}
 with spellings as (
     select
@@ -24,21 +24,13 @@ keyed as (
         least(min(looseness), 3)::integer as looseness
     from named
     group by all
-
-    union all
-
-    select
-        item_id,
-        {{ id_key('item_id') }} as title_key,
-        0 as looseness
-    from {{ ref('items') }}
 )
 
 select
     keyed.item_id,
     items.year,
     keyed.title_key,  -- Without case, accents, punctuation or article.
-    keyed.looseness,  -- 0 the id, 1 whole title, 2 without brackets, 3 other name.
+    keyed.looseness,  -- 1 whole title, 2 without brackets, 3 other name.
     items.title,
     stats.popularity_rank
 from keyed
