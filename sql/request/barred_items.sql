@@ -4,6 +4,9 @@
 {% set names = genres | join(', ', attribute='genre') %}
 {% set choices = 'Choose from %s.' % names if genres else 'This data has no genres.' %}
 {% set advice = 'The genres are in item_genres.' if genres | length > 30 else choices %}
+{# A view has no filters, and would take half as long again to bind with them. -#}
+{% set filters %}{% for name in options if options[name].default is none %}{{ given(name, '') }}{% endfor %}{% endset %}
+{%- if filters %}
 select items.item_id
 from {{ ref('items') }} as items
 inner join {{ ref('item_stats') }} as stats on items.item_id = stats.item_id
@@ -37,3 +40,8 @@ where not coalesce(
     )),
     false
 )
+{% else %}
+select item_id
+from {{ ref('item_stats') }}
+where false
+{% endif %}
