@@ -9,7 +9,7 @@ from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import roles
 from recsys_sql.inputs.layouts import head_of
 from recsys_sql.inputs.lines import BYTE_ORDER_MARK, Row, TextFile, split
-from recsys_sql.inputs.table import Table, from_text, read_lines, spooled
+from recsys_sql.inputs.table import Table, read_lines, spooled
 from recsys_sql.quoting import literal
 
 
@@ -39,8 +39,11 @@ def table(file: TextFile, scratch: Path) -> Table:
             yield _unquoted(file.path, delimiter, above, word)
         yield _unquoted(file.plain_copy(scratch), delimiter, above, word)
 
+    def careful() -> str:
+        return f"(select * replace (c0::bigint as c0) from {spooled(file.name, rows(), len(names), scratch)})"
+
     names = ("basket_id", "item_id")
-    return from_text(file.name, names, delimiter, quick(), lambda: spooled(file.name, rows(), len(names), scratch))
+    return Table(file.name, names, ("BIGINT", "VARCHAR"), quick(), careful, delimiter)
 
 
 def _delimiter(text: str) -> str:
@@ -79,5 +82,5 @@ def _unquoted(path: Path, delimiter: str, above: int, header_word: str) -> str:
     cells = f"select row_number() over () as line, unnest(string_split({plain}, '{delimiter}')) as c1 from {lines}"
     opening = literal(f"{header_word.strip(' _-#')}%1")
     header = f"line > {above} and trim(c1) ilike {opening}" if header_word else "false"
-    wanted = f"if({header}, error('header'), line > {above} and trim(c1) <> '')"
-    return f"(select line::varchar as c0, c1 from ({cells}) where {wanted})"
+    wanted = f"if({header}, error('header'), line > {above} and (c1 between '!' and '~' or trim(c1) <> ''))"
+    return f"(select line as c0, c1 from ({cells}) where {wanted})"

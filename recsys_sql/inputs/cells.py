@@ -56,27 +56,30 @@ def survives_as_integer(text: str) -> str:
 
 
 def tidied_id(cell: str, type_: str) -> str:
-    """An id as it was written, but for R's 1e+05. A typed 7.0 is 7: pandas makes floats of integers beside a gap."""
+    """An id as it was written. A typed 7.0 is 7: pandas makes floats of integers beside a gap."""
     if is_fraction(type_):
         return rf"regexp_replace(nullif({cell}::varchar, 'nan'), '\.0+$', '')"
-    text = trimmed(f"replace({cell}::varchar, chr(9), ' ')")
-    return f"if(regexp_matches({text}, '{SHORTENED}'), {text}::double::bigint::varchar, {text})"
+    return trimmed(f"replace({cell}::varchar, chr(9), ' ')")
 
 
 def text_id(cell: str, type_: str) -> str:
-    """As `tidied_id`. This is quicker to run on every row, and that is quicker to plan."""
+    """As `tidied_id`, and with 1e+05 in full. This is quicker to run on every row, and that is quicker to plan."""
     tidied = tidied_id(cell, type_)
     if type_ != "VARCHAR":
         return tidied
     is_ascii = f"strlen({cell}) = length({cell})"  # looking costs a third of trimming
     is_odd = f"suffix({cell}, ' ') or contains({cell}, chr(9)) or contains({cell}, '+')"
-    return f"if({is_ascii} and {cell} >= '!' and not ({is_odd}), {cell}, {tidied})"
+    in_full = f"if({is_shortened(cell)}, {cell}::double::bigint::varchar, {tidied})"
+    return f"if({is_ascii} and {cell} >= '!' and not ({is_odd}), {cell}, {in_full})"
+
+
+def is_shortened(cell: str) -> str:
+    return f"regexp_matches(trim({cell}::varchar), '{SHORTENED}')"
 
 
 def is_rounded(cell: str) -> str:
     """Whether a spreadsheet has rounded the id, which makes one of many."""
-    is_like = f"regexp_matches(trim({cell}), '{{}}')".format
-    return f"(contains({cell}, '+') and {is_like(ROUNDED)} and not {is_like(SHORTENED)})"
+    return f"(contains({cell}, '+') and regexp_matches(trim({cell}), '{ROUNDED}') and not {is_shortened(cell)})"
 
 
 def text(cell: str, type_: str) -> str:

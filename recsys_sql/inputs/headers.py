@@ -18,7 +18,9 @@ def is_repeated(table: Table, positions: Mapping[str, int]) -> str:
     """SQL for whether a row's item is the usual name of an id, or it and one more cell are names in the header."""
     if not table.delimiter:
         return "false"
-    return is_header(table.names, positions, lambda at, pattern: f"regexp_full_match(c{at}, {literal(pattern)})")
+    return is_header(
+        table.names, positions, lambda at, pattern: f"regexp_full_match(c{at}::varchar, {literal(pattern)})"
+    )
 
 
 def is_header(names: Sequence[str], positions: Mapping[str, int], fits: Callable[[int, str], str]) -> str:

@@ -116,6 +116,7 @@ class Stager:
             when {cell}_bigint::varchar = {cell}::varchar then {cell}_bigint
             when {cells.survives_as_integer(tidied)} then {tidied}::bigint
             when {tidied} is null or {cells.is_missing(cell)} then {lacking}
+            when {cells.is_shortened(cell)} then {cell}_double::bigint
             else error('text id: {field.role}')
         end"""
 
