@@ -13,7 +13,7 @@ from recsys_sql.settings import ROOT
 pytestmark = pytest.mark.parametrize("method", sorted(path.name for path in (ROOT / "sql/methods").iterdir()))
 
 COLUMNS = ["user_id", "rank", "item_id", "title", "year", "genres", "score", "method", "reason"]
-USERS = [7, 42, 333, 597, 600]  # the last two have three ratings and one
+USERS = range(588, 601)  # the first has a long history, and the last one rating
 
 
 def test_everyone_gets_n_unrated_items_once_each_with_a_score_and_a_reason(sample, method):
@@ -43,10 +43,10 @@ def test_one_thread_and_two_give_the_same_lists(built, sample_file, method):
 
 def test_the_view_one_user_and_a_cohort_agree(sample, method):
     cohort = sample.recommend(users=USERS, method=method)
-    viewed = sample.query(f"from {method}.recommendations where user_id in {tuple(USERS)}")
-    alone = pd.concat([sample.recommend(user, method=method) for user in (42, 600)], ignore_index=True)
+    viewed = sample.query(f"from {method}.recommendations where user_id >= {USERS[0]}")
+    alone = pd.concat([sample.recommend(user, method=method) for user in (588, 600)], ignore_index=True)
     pd.testing.assert_frame_equal(cohort, viewed)
-    pd.testing.assert_frame_equal(cohort.query("user_id in (42, 600)").reset_index(drop=True), alone)
+    pd.testing.assert_frame_equal(cohort.query("user_id in (588, 600)").reset_index(drop=True), alone)
     short = sample.recommend(users=USERS, method=method, n=3)
     pd.testing.assert_frame_equal(short, cohort[cohort["rank"] <= 3].reset_index(drop=True))
 
@@ -74,9 +74,9 @@ def test_a_filter_on_one_user_computes_only_that_user(sample_file, method):
             plan = json.loads(con.execute(f"explain (analyze, format json) {query}").fetchall()[0][1])
             return sum(map(rows_computed, plan["operator"]))
 
-        everyone = cost(f"from {method}.recommendations")
-        assert cost(f"from {method}.recommendations where user_id = 42") < everyone / 40
-        assert cost(f"from recommend_many([1, 600], method := '{method}')") < everyone / 40
+        a_third = cost(f"from {method}.recommendations where user_id <= 200")
+        assert cost(f"from {method}.recommendations where user_id = 42") < a_third / 13
+        assert cost(f"from recommend_many([1, 600], method := '{method}')") < a_third / 13
 
 
 def test_filters_apply_before_the_cut(sample, method):

@@ -3,17 +3,20 @@
 from pathlib import Path
 
 import pytest
+from cases import exhaustive
 
 import recsys_sql
 from recsys_sql import RecsysError
 from recsys_sql.settings import SAMPLE
 
 
-def build(files, select=("popular", "marts")):
+def build(
+    files,
+):
     for name, text in files.items():
         Path("models", name).parent.mkdir(parents=True, exist_ok=True)
         Path("models", name).write_text(text)
-    recsys_sql.build(SAMPLE, models="models", select=select)
+    recsys_sql.build(SAMPLE, models="models", select=["popular", "marts"])
     return recsys_sql.connect()
 
 
@@ -22,10 +25,10 @@ def build(files, select=("popular", "marts")):
     [
         ("from {{ ref('items' }}", "unexpected"),
         ("from {{ ref('itmes') }}", 'Did you mean "items"'),
-        ("from {{ var('absent') }}", 'no setting "absent"'),
-        ("from {{ absent }}", "undefined"),
+        exhaustive("from {{ var('absent') }}", 'no setting "absent"'),
+        exhaustive("from {{ absent }}", "undefined"),
         ("from {{ ref('items') }} where absent > 1", "absent"),
-        ("from {{ ref('items') }} wher year > 1", "syntax error"),
+        exhaustive("from {{ ref('items') }} wher year > 1", "syntax error"),
         ("from {{ ref('broken') }}", "need each other"),
     ],
 )

@@ -262,7 +262,9 @@ def test_ids_that_look_like_one_get_a_notice(run, column, twins):
     assert 'as "{}" and "{}" do'.format(*twins) in run("build", "orders.csv", "--select", "popular").stderr
 
 
-@pytest.mark.parametrize("reordering", [{"include_rated": True}, {"boost": "price"}, {"diversity": 0.5}], ids=str)
+@pytest.mark.parametrize(
+    "reordering", [{"include_rated": True}, exhaustive({"boost": "price"}), exhaustive({"diversity": 0.5})], ids=str
+)
 def test_a_reordered_list_is_the_start_of_the_stored_one(reordering):
     random = np.random.default_rng(3)
     items = pd.DataFrame({"sku": range(200), "price": random.random(200), "genre": random.choice(list("abc"), 200)})

@@ -255,7 +255,8 @@ class Stager:
             if type_ == "VARCHAR" and role == "basket":  # unlike a user or an item, none is called NA
                 may_lack = cells.is_missing(cell)
                 value = f"if({may_lack}, null, {value})"
-            if delimiter := self.table.delimiter:  # two stray quotes make one cell of all the rows between them
+            if type_ == "VARCHAR" and (delimiter := self.table.delimiter):
+                # Two stray quotes make one cell of all the rows between them.
                 value = f"if(contains({cell}, chr(10)) and contains({cell}, {literal(delimiter)}), null, {value})"
         elif role in ("rating", "quantity"):
             value = cells.number(cell, type_, self.sources.decimal, self.table.delimiter)
