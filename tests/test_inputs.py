@@ -848,8 +848,8 @@ def test_quotes_in_two_rows_do_not_pair_up(db, mark):
 
 
 def test_between_tabs_a_quoted_cell_may_still_hold_lines_and_tabs(db):
-    reviews = ["two\nlines", "a\ttab\nand a line"]
-    db.load(pd.DataFrame({"user": [1, 2], "review": reviews, "item": 1}).to_csv(sep="\t", index=False))
+    reviews = ["two\nlines", "a\ttab\nand a line", "good\nsize\tfit\tfine"]
+    db.load(pd.DataFrame({"user": [1, 2, 3], "item": 1, "review": reviews}).to_csv(sep="\t", index=False))
     assert db.column("ratings", "review") == reviews
 
 

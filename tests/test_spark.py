@@ -144,7 +144,8 @@ def test_a_folder_of_parquet_with_text_ids_repeats_and_no_stars_gives_the_same_l
         ) to 'orders' (format parquet, per_thread_output)
     """)
     genres = [repr(["Kids' Corner", "Toys, Games"]), repr([{"id": 1, "name": "War"}]), "[Drama, War]", "War; Crime"]
-    pd.DataFrame({"sku": ["01", "02", "03", "04"], "genres": genres}).to_parquet("items.parquet")
+    genres += ['{War,"Science Fiction"}', '[\n  "Com\\u00e9die"\n]', "NA"]
+    pd.DataFrame({"sku": [f"0{n}" for n in range(1, 8)], "genres": genres}).to_parquet("items.parquet")
     common = ["--items", "items.parquet", "--map", "user=buyer", "--select", "covisit"]
     [part] = Path("orders").iterdir()
     assert run("build", "--ratings", part, *common).exit_code == 0
@@ -152,7 +153,7 @@ def test_a_folder_of_parquet_with_text_ids_repeats_and_no_stars_gives_the_same_l
     with recsys_sql.connect() as file:
         lists = Path(folder, "recommendations_covisit")
         assert_alike(file, everyone(file, "covisit"), lists, key="user_id, rank")
-        assert len(file.query("from item_genres")) == 7
+        assert len(file.query("from item_genres")) == 10
         assert_alike(file, "from item_genres", Path(folder, "item_genres"), key="item_id, genre")
 
 

@@ -77,12 +77,14 @@ def test_one_error_lists_every_bad_entry_whatever_the_method(sample):
 
 
 def test_the_catalogues_own_year_wins_and_another_stays_in_the_title():
-    titles = ["Dune (1965)", "Tax Guide (2024)", "Tax Guide (2025)"]
-    items = pd.DataFrame({"item_id": [1, 2, 3], "title": titles, "year": [1965, 2023, 2024]})
+    titles = ["Dune (1965)", "Tax Guide (2024)", "Tax Guide (2025)", "Dune (1984)"]
+    items = pd.DataFrame({"item_id": [1, 2, 3, 4], "title": titles, "year": [1965, 2023, 2024, 1985]})
     with build({"user_id": [1], "item_id": [1]}, items) as file:
         assert file.query("from items").title.tolist() == ["Dune", *titles[1:]]
-        assert file.query("from items").year.tolist() == [1965, 2023, 2024]
-        for typed, item in [*zip(titles, [1, 2, 3], strict=True), ("Tax Guide (2025) (2024)", 3)]:
+        assert file.query("from items").year.tolist() == [1965, 2023, 2024, 1985]
+        with pytest.raises(RecsysError, match=r"2 items: Dune \(1965\) \[id 1], Dune \(1984\) \[id 4]"):
+            file.similar("Dune")
+        for typed, item in [*zip(titles, [1, 2, 3, 4], strict=True), ("Tax Guide (2025) (2024)", 3)]:
             assert file.con.execute("select item_id from match_ratings([{title: ?}])", [typed]).fetchall() == [(item,)]
 
 
@@ -110,8 +112,10 @@ def test_lists_of_genres_as_warehouses_and_r_save_them():
     lists = [json.dumps(both, indent=2), json.dumps([{"name": name} for name in both], indent=2)]
     lists += ['{War,"Science Fiction"}', 'c("War", "Science Fiction")']
     empty = ["{}", "[]", "character(0)", "NA", "\\N"]
-    with build({"user": [1], "item": [1]}, pd.DataFrame({"item": range(9), "genres": lists + empty})) as file:
-        assert file.query("from items").genres.fillna("").tolist() == ["War|Science Fiction"] * 4 + [""] * 5
+    items = pd.DataFrame({"item": range(10), "genres": [*lists, *empty, json.dumps(["Comédie", "AC\\DC"])]})
+    with build({"user": [1], "item": [1]}, items) as file:
+        genres = file.query("from items").genres.fillna("").tolist()
+    assert genres == ["War|Science Fiction"] * 4 + [""] * 5 + ["Comédie|AC\\DC"]
 
 
 @pytest.mark.parametrize(("stray", "counted"), [(-9, 1), (99, 5)])
@@ -123,10 +127,19 @@ def test_a_code_for_no_answer_leaves_the_scale_and_counts_as_its_end(stray, coun
     assert f"{stray}" in next(line for line in caplog.messages if " lie " in line)
 
 
-@pytest.mark.parametrize("scale", [[-10, 0, 10], [-1, 1], [-9, -4, 1, 5], [-9, -8]], ids=str)
+@pytest.mark.parametrize("scale", [[-10, 1, 2, 3], [-9, 0, 9], [-1, 1], [-9, -4, 1, 5], [-9, -8]], ids=str)
 def test_a_scale_may_reach_below_zero(scale):
     with recsys_sql.from_source(ratings=pd.DataFrame({"user": scale, "item": 1, "rating": scale})) as data:
         assert data.con.execute("select lowest from recsys_staging.facts").fetchall() == [(scale[0],)]
+
+
+@pytest.mark.parametrize(("scale", "stray"), [([-1, 1], []), ([-2, 0, 2], []), ([1, 3, 5], [50])], ids=str)
+def test_a_code_for_no_answer_is_known_beside_any_scale(scale, stray):
+    values = [-9] * 50 + scale * 1000 + stray
+    with recsys_sql.from_source(
+        ratings=pd.DataFrame({"user": range(len(values)), "item": 1, "rating": values})
+    ) as data:
+        assert data.con.execute("select min(rating), max(rating) from ratings").fetchall() == [(scale[0], scale[-1])]
 
 
 def test_the_latest_of_two_ratings_counts_and_gets_its_date():

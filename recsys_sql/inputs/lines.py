@@ -107,9 +107,10 @@ def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iter
 
 
 def _holds_rows(cells: list[str], taken: list[Line], delimiter: str) -> bool:
-    """Whether a cell runs over several lines that are each as wide as the first, as rows are."""
-    widths = {text.count(delimiter) for _, text in taken if text.strip()}
-    return len(widths) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
+    """Whether a cell runs over several lines that look like rows: as wide as the first, and numbered if it is."""
+    is_numbered = cells[0].isdigit()
+    shapes = {(text.count(delimiter), is_numbered and text[0].isdigit()) for _, text in taken if text.strip()}
+    return len(shapes) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
 
 
 def _feed(taken: list[Line], unread: deque[Line], lines: Iterator[Line], delimiter: str) -> Iterator[str]:

@@ -66,3 +66,9 @@
     inner join cells as other on one.line = other.line and one.place <= other.place
     group by one.place, other.place
 {%- endmacro %}
+
+{# Text with JSON's escapes undone, or NULL if they are not JSON's. #}
+{% macro from_json_text(text) -%}
+    {%- set read = "json_extract_string('[\"' || %s || '\"]', '$[0]')" % text -%}
+    {{ 'try(%s)' % read if engine == 'duckdb' else read }}
+{%- endmacro %}

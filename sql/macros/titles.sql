@@ -25,9 +25,10 @@
     end
 {%- endmacro %}
 
-{# An item's title with its year, as messages and explanations name it. #}
+{# An item's title with its year, unless it ends in one, as messages and explanations name it. #}
 {% macro label(items) -%}
-    concat({{ items }}.title, ' (' || {{ items }}.year || ')')
+    {%- set lacks_year = "{0}.title not like '%(19__)' and {0}.title not like '%(20__)'".format(items) -%}
+    concat({{ items }}.title, case when {{ lacks_year }} then ' (' || {{ items }}.year || ')' end)
 {%- endmacro %}
 
 {% macro people(count) -%}

@@ -53,7 +53,10 @@ matches as (
             and (titled.year is null or titled.year = spellings.year or {{ year_is_in_title }})
     qualify rank() over (
         partition by titled.entry
-        order by not {{ year_is_in_title }}, lower(spellings.title) <> lower(titled.name), spellings.looseness
+        order by
+            not {{ year_is_in_title }},
+            not starts_with(lower(spellings.title) || ' (', lower(titled.name) || ' ('),
+            spellings.looseness
     ) = 1
 ),
 

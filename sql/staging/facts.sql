@@ -14,12 +14,13 @@ with used as (
     group by rating
 ),
 
--- Surveys write -9 or -99 for no answer: well below the scale, with nothing in between.
-gap as (
+-- Surveys write -9 or -99 for no answer. A scale that reached so far would have steps on the way, or go as far up.
+codes as (
     select
-        -max(rating) filter (where rating < 0) as below_zero,
-        2 * max(rating) / nullif(count(*) filter (where rating >= 0), 0) as two_steps
+        bool_and(rating >= -3 or rating in (-7, -8, -9, -77, -88, -97, -98, -99, -998, -999, -9999))
+        and max(rating) >= -3 and max(rating) <> -min(rating) as are_used
     from used
+    where rating is not null
 ),
 
 cumulative as (
@@ -28,8 +29,8 @@ cumulative as (
         n,
         sum(n) over (order by rating) / sum(n) over () as percentile
     from used
-    cross join gap
-    where rating >= 0 or (rating < 0 and not coalesce(gap.below_zero >= 7 and gap.below_zero > gap.two_steps, false))
+    cross join codes
+    where rating >= -3 or (rating < -3 and not codes.are_used)
 ),
 
 spread as (

@@ -24,16 +24,26 @@ split as (
             -- Where bars separate the genres, a comma is part of a name.
             when (select bool_or(contains(genres, '|')) from recsys_raw.items) then string_split(genres, '|')
             else string_split(replace(genres, ';', ','), ',')
-        end as names
+        end as names,
+        genres like '[%' and contains(genres, chr(92)) as is_escaped
     from bracketed
+),
+
+written as (
+    select
+        item_id,
+        is_escaped,
+        trim(unnest(names)) as name,
+        generate_subscripts(names, 1) as place
+    from split
 ),
 
 listed as (
     select
         item_id,
-        trim(unnest(names)) as spelling,
-        generate_subscripts(names, 1) as place
-    from split
+        place,
+        coalesce(case when is_escaped then {{ from_json_text('name') }} end, name) as spelling
+    from written
 ),
 
 spellings as (

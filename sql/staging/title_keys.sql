@@ -3,8 +3,8 @@
 with spellings as (
     select
         item_id,
-        -- The whole title, then what stands before its brackets, then what stands in them.
-        [title, regexp_replace(title, '(.)\s\(.*', '\1')]
+        -- The whole title with and without a year, then what stands before its brackets, then what stands in them.
+        [title, regexp_replace(title, {{ year_at_end() }}, ''), regexp_replace(title, '(.)\s\(.*', '\1')]
         || regexp_extract_all(title, '\s\((?:a\.k\.a\. )?([^()]+)\)', 1) as names
     from {{ ref('items') }}
 ),
@@ -13,7 +13,7 @@ named as (
     select
         item_id,
         unnest(names) as name,
-        generate_subscripts(names, 1) as looseness
+        greatest(generate_subscripts(names, 1) - 1, 1) as looseness
     from spellings
 ),
 
@@ -23,6 +23,7 @@ keyed as (
         {{ title_key(without_article('name')) }} as title_key,
         least(min(looseness), 3)::integer as looseness
     from named
+    where name <> ''
     group by all
 )
 
