@@ -17,6 +17,8 @@ from cases import exhaustive
 
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import Sources, append, delimited, describe, files, load, read_ids
+from recsys_sql.inputs.lines import TextFile
+from recsys_sql.settings import SAMPLE
 
 RATINGS = "userId,movieId,rating,timestamp\n2,10,3.5,1000000000\n1,20,4,86400\n"
 MOVIES = 'movieId,title,genres\n10,Amélie (2001),Comedy|Romance\n20,"Matrix, The (1999)",Action\n'
@@ -879,3 +881,12 @@ def test_a_column_of_lists_is_no_id(db):
 def test_rs_row_names_are_named_as_the_cause(db):
     with pytest.raises(RecsysError, match=r"row\.names = FALSE"):
         db.load('"user","item"\n"1",5,6\n"2",5,7\n')
+
+
+def test_odd_characters_do_not_make_utf_8_pass_for_another_encoding(db):
+    catalogue = (
+        (SAMPLE / "movies.csv").read_text("utf-8").replace("Toy Story (1995)", "\x1b[32mToy Story (1995)\x1b[0m")
+    )
+    for length in range(36, 60):
+        file = TextFile(Path(db.write("items.csv", "".join(catalogue.splitlines(True)[:length]))), "items.csv", None)
+        assert file.encoding(whole=True) == "utf_8"

@@ -42,8 +42,10 @@ class TextFile:
         from charset_normalizer import from_bytes  # slow to import
 
         sample += b"\n" * (len(sample) % 2)  # a cut at a line end can halve a UTF-16 character
-        guesses = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "utf_16_le", self.usual_encoding or "cp1252"])
-        guess = max(guesses, key=lambda guess: guess.encoding == "utf_8", default=None)
+        known = ["utf_8", "utf_16", "utf_16_le", self.usual_encoding or "cp1252"]
+        guesses = from_bytes(sample, cp_isolation=known, threshold=1)  # UTF-8 is UTF-8, however odd its words
+        likely = (guess for guess in guesses if guess.encoding == "utf_8" or guess.bom or guess.chaos < 0.2)
+        guess = max(likely, key=lambda guess: guess.encoding == "utf_8", default=None)
         if guess is None:
             raise RecsysError(
                 f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "
