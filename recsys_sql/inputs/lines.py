@@ -109,10 +109,10 @@ def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iter
 
 
 def _holds_rows(cells: list[str], taken: list[Line], delimiter: str) -> bool:
-    """Whether a cell runs over several lines that look like rows: as wide as the first, and numbered if it is."""
-    is_numbered = cells[0].isdigit()
-    shapes = {(text.count(delimiter), is_numbered and text[0].isdigit()) for _, text in taken if text.strip()}
-    return len(shapes) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
+    """Whether a cell runs over lines that look like rows: all of one width, and if just two, numbered alike."""
+    rows = [text.split(delimiter) for _, text in taken if text.strip()]
+    is_alike = len(rows) > 2 or rows[0][0].isdigit() == rows[-1][0].isdigit()
+    return is_alike and len(set(map(len, rows))) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
 
 
 def _feed(taken: list[Line], unread: deque[Line], lines: Iterator[Line], delimiter: str) -> Iterator[str]:
