@@ -110,12 +110,12 @@ def test_genres_are_split_and_spelled_one_way(separator):
 def test_lists_of_genres_as_warehouses_and_r_save_them():
     both = ["War", "Science Fiction"]
     lists = [json.dumps(both, indent=2), json.dumps([{"name": name} for name in both], indent=2)]
-    lists += ['{War,"Science Fiction"}', 'c("War", "Science Fiction")']
+    lists += ['{War,"Science Fiction"}', 'c("War", "Science Fiction")', "['War' 'Science Fiction']"]
     empty = ["{}", "[]", "character(0)", "NA", "\\N"]
-    items = pd.DataFrame({"item": range(10), "genres": [*lists, *empty, json.dumps(["Comédie", "AC\\DC"])]})
+    items = pd.DataFrame({"item": range(11), "genres": [*lists, *empty, json.dumps(["Comédie", "AC\\DC"])]})
     with build({"user": [1], "item": [1]}, items) as file:
         genres = file.query("from items").genres.fillna("").tolist()
-    assert genres == ["War|Science Fiction"] * 4 + [""] * 5 + ["Comédie|AC\\DC"]
+    assert genres == ["War|Science Fiction"] * 5 + [""] * 5 + ["Comédie|AC\\DC"]
 
 
 @pytest.mark.parametrize(("stray", "counted"), [(-9, 1), (99, 5)])

@@ -19,7 +19,7 @@ split as (
             when left(genres, 2) = '[{' or left(genres, 3) = '[ {'
                 then regexp_extract_all(genres, '["'']name["'']: ?["''](.*?)["''] ?[,}]', 1)
             when genres like '[%]' and not contains(genres, '|') then string_split(
-                regexp_replace(genres, '[\[, ]+(?:"([^"]*)"|''([^'']*)''|([^,\]]*))\s*\]?', '\1\2\3|', 'g'), '|'
+                regexp_replace(genres, '[\[, ]+(?:"([^"]*)"|''([^'']*)''|([^,\]]*))(?:\s*\])?', '\1\2\3|', 'g'), '|'
             )
             -- Where bars separate the genres, a comma is part of a name.
             when (select bool_or(contains(genres, '|')) from recsys_raw.items) then string_split(genres, '|')
