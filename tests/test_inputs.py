@@ -895,3 +895,5 @@ def test_odd_characters_do_not_make_utf_8_pass_for_another_encoding(db):
 def test_quotes_do_not_pair_up_across_rows_whose_ids_are_only_at_times_numbers(db):
     db.load('user\titem\treview\n1234\t1\t"Best\nab12\t1\tfine\n12cd\t1\tis 8"\n')
     assert db.column("ratings", "user_id") == ["1234", "ab12", "12cd"]
+    db.load('user\titem\treview\nab12\t1\t"Best\n1234\t1\tis 8"\n')
+    assert db.column("ratings", "user_id") == ["ab12", "1234"]

@@ -109,9 +109,9 @@ def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iter
 
 
 def _holds_rows(cells: list[str], taken: list[Line], delimiter: str) -> bool:
-    """Whether a cell runs over lines that look like rows: all of one width, and if just two, numbered alike."""
+    """Whether a cell runs over lines that look like rows: all of one width, but not just a numbered one and words."""
     rows = [text.split(delimiter) for _, text in taken if text.strip()]
-    is_alike = len(rows) > 2 or rows[0][0].isdigit() == rows[-1][0].isdigit()
+    is_alike = len(rows) > 2 or rows[-1][0].isdigit() or not rows[0][0].isdigit()
     return is_alike and len(set(map(len, rows))) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
 
 
