@@ -24,6 +24,7 @@ RELEASES = {
     "0.8.0": "77efe42",
     "0.9.0": "13df279",
     "0.10.0": "a304b7b",
+    "0.11.0": "9be0545",
 }
 OLDEST, *LATER = RELEASES
 OLD_WORK = """
