@@ -8,6 +8,7 @@ import sys
 import zipfile
 from contextlib import nullcontext
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -897,3 +898,23 @@ def test_quotes_do_not_pair_up_across_rows_whose_ids_are_only_at_times_numbers(d
     assert db.column("ratings", "user_id") == ["1234", "ab12", "12cd"]
     db.load('user\titem\treview\nab12\t1\t"Best\n1234\t1\tis 8"\n')
     assert db.column("ratings", "user_id") == ["ab12", "1234"]
+
+
+@pytest.fixture
+def reviews(monkeypatch):
+    """With small buffers DuckDB shares a small file among threads, as it does a large one."""
+    monkeypatch.setattr(delimited, "read_csv", partial(delimited.read_csv, max_line_size=2000, buffer_size=32000))
+    return lambda review: "user,item,review\n" + "".join(f'{n},2,"{review}"\n' for n in range(3000))
+
+
+@pytest.mark.parametrize("review", ["Liked it.\nGood plot, fine cast, bad end\nWell, yes, ok", 'a\nb, c, d\n\ne ""f""'])
+def test_lines_of_a_review_that_look_like_rows_do_not_mislead_a_large_load(db, monkeypatch, reviews, review):
+    monkeypatch.delattr(delimited, "spooled")
+    db.load(reviews(review))
+    assert db.rows("ratings", "user_id, review") == [(n, review.replace('""', '"')) for n in range(3000)]
+
+
+@pytest.mark.parametrize("end", ['7,7,"cut short', '7,7,"left open\n8,8,fine\n'])
+def test_a_quote_left_open_below_such_reviews_is_named(db, reviews, end):
+    with refused("line 9002", "a quote is not closed"):
+        db.load(reviews("Liked it.\nGood plot, fine cast, bad end\nWell, yes, ok") + end)

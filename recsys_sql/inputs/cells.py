@@ -23,7 +23,7 @@ def is_fraction(type_: str) -> bool:
 
 
 def with_casts(rows: str, types: Sequence[str]) -> str:
-    """The rows with c0_bigint and c0_double beside each cell c0. Those that nothing reads cost nothing.
+    """The rows with c0_bigint and c0_double beside each cell c0. One that is read at all is made for every row.
 
     Inside a CASE, DuckDB would repeat a cast at every mention, which triples the time of a load.
     """

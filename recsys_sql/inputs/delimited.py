@@ -1,5 +1,6 @@
 """The ways to read a delimited file's cells, from the fastest to the one that copes with anything."""
 
+import csv
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,8 +11,9 @@ from pathlib import Path
 import duckdb
 
 from recsys_sql.engine import Connection
-from recsys_sql.inputs.lines import BYTE_ORDER_MARK, TextFile, split
-from recsys_sql.inputs.table import MISCOUNT, read_csv, read_lines, read_spool, spooled
+from recsys_sql.inputs.lines import BYTE_ORDER_MARK, MAX_LINE_LENGTH, TextFile, split
+from recsys_sql.inputs.raw import has
+from recsys_sql.inputs.table import MISCOUNT, read_csv, read_lines, spooled
 from recsys_sql.quoting import literal
 
 
@@ -30,6 +32,8 @@ class Delimited:
         if self.header_line <= 1 and self.file.encoding(whole=False) == "utf_8":
             yield self._cells(self.file.path)
         yield self._filled(self._cells(self._copy))
+        if self._spans_lines():  # a thread that starts inside such a cell can lose its way
+            yield self._filled(self._cells(self._copy, parallel=False))
 
     def careful(self) -> str:
         with suppress(duckdb.InvalidInputException):
@@ -44,6 +48,7 @@ class Delimited:
         mark, spool = self.delimiter, self._copy.with_suffix(".spool")
         cell, blank = f'(?: *| *[^" {mark}][^{mark}]*|"(?:[^"]|"")*")', rf"[\s\pZ{mark}]*"
         fitting = literal(f"{cell}(?:[{mark}]{cell}){{{self.width - 1}}}(?:[{mark}]{blank})?")
+        is_plain = f"""'"' not in text and {_count(mark, "text")} = {self.width - 1}"""  # quicker than the pattern
         self.con.execute(f"""
             copy (
                 select concat_ws(
@@ -53,27 +58,40 @@ class Delimited:
                 )
                 from (
                     select row_number() over () + {max(self.header_line - 1, 0)} as line, c0 as text,
-                        regexp_full_match(text, {fitting}) as fits
+                        if({is_plain}, true, regexp_full_match(text, {fitting})) as fits
                     from {read_lines(self._copy)}
                 )
                 where line > {self.header_line} and not regexp_full_match(text, '{blank}')
             ) to {literal(str(spool))} (format csv, header false, delim '\x1f', quote '', escape '')
         """)
-        return self._filled(read_spool(spool, self.width, delim=mark, strict_mode=False), "flaw")
+        options = {"header": False, "delim": mark, "strict_mode": False, "max_line_size": 8 * MAX_LINE_LENGTH}
+        rows = read_csv(spool, self.width, before=["line", "flaw", "text"], **options)
+        return self._filled(f"(select * replace (line::bigint as line) from {rows})", "flaw")
 
     @cached_property
     def _copy(self) -> Path:
         return self.file.plain_copy(self.scratch, skip=self.header_line - 1)
 
+    def _spans_lines(self) -> bool:
+        """Whether quoted cells run over lines, and all end. On one thread DuckDB drops an open one in silence."""
+        is_odd = _count('"', "c0") + " % 2 = 1"
+        with suppress(duckdb.InvalidInputException, csv.Error, UnicodeError), self._copy.open(encoding="utf-8") as text:
+            if self._is_quoted and has(self.con, read_lines(self._copy), is_odd):
+                rows = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True, strict=True)
+                return sum(1 for _ in rows) < rows.line_num
+        return False
+
     @property
     def _is_quoted(self) -> bool:
         return self.delimiter != "::"
 
-    def _cells(self, path: Path) -> str:
+    def _cells(self, path: Path, parallel: bool = True) -> str:
         """DuckDB keeps the quotes of a cell that has two spaces before it, and any byte order mark but the first, and
         between tabs or bars it pairs the quotes of two rows. Such cells are made an error."""
-        quote, has_header = '"' * self._is_quoted, bool(self.header_line)
-        cells = read_csv(path, self.width, header=has_header, delim=self.delimiter, quote=quote, escape=quote)
+        quotes = dict.fromkeys(["quote", "escape"], '"' * self._is_quoted)
+        cells = read_csv(
+            path, self.width, header=bool(self.header_line), delim=self.delimiter, parallel=parallel, **quotes
+        )
         doubts = ["""prefix({0}, '  ') and contains({0}, '"')"""]
         if self.delimiter in "\t|":
             doubts.append(f"contains({{0}}, chr(10)) and contains({{0}}, '{self.delimiter}')")
@@ -84,3 +102,7 @@ class Delimited:
         """Without the rows of empty cells that a spreadsheet leaves."""
         cells = ", ".join([*others, *(f"nullif(trim(c{at}), '')" for at in range(self.width))])
         return f"(from {rows} where c0 >= '!' or coalesce({cells}) is not null)"
+
+
+def _count(mark: str, text: str) -> str:
+    return f"(strlen({text}) - strlen(replace({text}, '{mark}', '')))"

@@ -118,7 +118,8 @@ def _holds_rows(cells: list[str], taken: list[Line], delimiter: str) -> bool:
 def _feed(taken: list[Line], unread: deque[Line], lines: Iterator[Line], delimiter: str) -> Iterator[str]:
     """The line last taken, then as many more as a quoted cell needs, less spaces after closing quotes."""
     while True:
-        yield re.sub(rf'(?<!")" +(?=[{delimiter}]|$)', '"', taken[-1][1])
+        text = taken[-1][1]
+        yield re.sub(rf'"(?<!"") +(?=[{delimiter}]|$)', '"', text) if '" ' in text else text
         if not (line := unread.popleft() if unread else next(lines, None)):
             return
         taken.append(line)

@@ -85,7 +85,7 @@ class Stager:
         """One pass that stops at the first fault. Ids are integers until one proves otherwise."""
         rows = cells.with_casts(way, self.table.types)
         integer_roles = set(_ID_ROLES) - ({"item"} if self.sources.baskets else set())  # baskets mostly hold names
-        with suppress(duckdb.InvalidInputException, times.AmbiguousTimeError):
+        with suppress(duckdb.InvalidInputException, duckdb.NotImplementedException, times.AmbiguousTimeError):
             fields = self._fields(rows)
             while True:
                 try:
@@ -116,7 +116,7 @@ class Stager:
             when {cell}_bigint::varchar = {cell}::varchar then {cell}_bigint
             when {cells.survives_as_integer(tidied)} then {tidied}::bigint
             when {tidied} is null or {cells.is_missing(cell)} then {lacking}
-            when {cells.is_shortened(cell)} then {cell}_double::bigint
+            when {cells.is_shortened(cell)} then {cell}::double::bigint
             else error('text id: {field.role}')
         end"""
 
@@ -271,7 +271,7 @@ class Stager:
         elif role == "year":
             value = cells.year(cell)
         else:
-            value = cells.text(cell, type_)
+            value, may_lack = cells.text(cell, type_), "true"
         return _Field(role, at, value, may_lack)
 
     def _check_dated(self, at: int, rows: str) -> None:

@@ -1,7 +1,7 @@
 """Any input as SQL that selects its cells."""
 
-import csv
 import glob
+import json
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -92,24 +92,15 @@ def _announced(rows: Iterable[Row], name: str) -> Iterator[Row]:
 
 
 def spooled(name: str, rows: Iterable[Row], width: int, scratch: Path) -> str:
-    """Rows split in Python as a `careful` relation, by way of a strict UTF-8 CSV file."""
-    with NamedTemporaryFile("w", encoding="utf-8", errors="replace", newline="", dir=scratch, delete=False) as file:
-        write = csv.writer(file).writerow
+    """Rows split in Python as a `careful` relation. They go by way of JSON, where no cell runs over lines."""
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    with NamedTemporaryFile("w", encoding="utf-8", errors="replace", dir=scratch, delete=False) as file:
         for line, cells, text in _announced(rows, name):
-            if cells and len(cells) == width and text.isascii():
-                write((line, "", text, *cells))
-            elif flaw := _flaw(cells, text, width):
-                write((line, flaw, text, *[""] * width))
-            elif cells:
-                write((line, "", text, *cells[:width]))
-    return read_spool(Path(file.name), width, delim=",", new_line=r"\r\n")
-
-
-def read_spool(path: Path, width: int, **options: object) -> str:
-    """A `careful` relation from a file that has each row's line, flaw and text before its cells."""
-    options |= {"header": False, "max_line_size": 8 * MAX_LINE_LENGTH}
-    spool = read_csv(path, width, before=["line", "flaw", "text"], **options)
-    return f"(select * replace (line::bigint as line) from {spool})"
+            flaw = None if cells and len(cells) == width and text.isascii() else _flaw(cells, text, width)
+            file.write(encode([line, flaw, text, *(cells if cells and not flaw else ())]) + "\n")
+    columns = ", ".join(f"nullif(cells[{at + 4}], '') as c{at}" for at in range(width))
+    spool = f"read_ndjson({exact_path(Path(file.name))}, records = false, columns = {{cells: 'varchar[]'}})"
+    return f"(select cells[1]::bigint as line, cells[2] as flaw, cells[3] as text, {columns} from {spool})"
 
 
 def _flaw(cells: list[str] | None, text: str, width: int) -> str | None:
