@@ -17,7 +17,7 @@ import pytest
 from cases import exhaustive
 
 from recsys_sql.errors import RecsysError
-from recsys_sql.inputs import Sources, append, delimited, describe, files, load, read_ids
+from recsys_sql.inputs import Sources, append, delimited, describe, files, load, read_ids, roles
 from recsys_sql.inputs.lines import TextFile
 from recsys_sql.settings import SAMPLE
 
@@ -203,8 +203,8 @@ def test_parquet_dataframes_tables_and_queries_load_alike(db):
 def test_a_time_of_day_beside_a_date_does_not_pass_for_the_time(db, clock):
     with refused(f'"{clock}" has no date', "--map time=Date"):
         db.load(f"user,item,Date,time\n1,2,2017-01-01,{clock}\n")
-    with nullcontext() if clock.isdigit() else refused("--map 'time=Sale Date'"):  # a number may be a counter
-        db.load(f"user,item,Sale Date,time\n1,2,2017-01-01,{clock}\n")
+    with nullcontext() if clock.isdigit() else refused("--map 'time=Till Date'"):  # a number may be a counter
+        db.load(f"user,item,Till Date,time\n1,2,2017-01-01,{clock}\n")
     db.load("user,item,Date,time\n1,2,2017-01-01,2017-01-01 13:28\n")
     assert db.rows("ratings", "hour(rated_at)") == [(13,)]
 
@@ -283,6 +283,20 @@ def test_purchases_load_by_their_usual_names(db):
     )
     assert db.rows("ratings") == [(1, 5, None, 2, None, 900, None, 0.5)]
     assert db.rows("items") == [(5, None, None, "ICE", None, "FOOD")]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["release_date", "Watched Date"], 1),
+        (["loan_date", "due_date", "return_date"], 0),
+        (["played_at", "play_time"], 0),
+        (["order_time", "order_date"], 1),
+        (["watch_time", "birth_date", "signup_date", "updated_at"], None),
+    ],
+)
+def test_the_time_is_that_of_the_event(names, expected):
+    assert roles.match("ratings", names, {}).get("time") == expected
 
 
 def test_orders_with_no_customer_are_each_a_user(db):

@@ -33,10 +33,17 @@ REQUIRED = {"ratings": ("user", "item"), "items": ("item",), "tags": ("item", "t
 _USERS = "user customer household member visitor client reviewer shopper account"
 _ITEMS = "item movie product book film track song artist game anime article business"
 NOUNS = f"{_USERS} {_ITEMS}".split()
+_EVENTS = "event interaction activity transaction order purchase sale invoice checkout booking review rating click"
+_STAYS = "view watch play listen visit loan borrow"  # their time, as in watch_time, may be a duration
+_DEEDS = "rated reviewed ordered purchased sold booked clicked viewed watched played listened visited borrowed occurred"
+
+
+def _forms(words: str, *forms: str) -> str:
+    return " ".join(form.format(word) for form in forms for word in words.split())
 
 
 def _ids(nouns: str, *forms: str) -> str:
-    return " ".join(form.format(noun) for form in ("{}_id", "id_{}", *forms) for noun in nouns.split())
+    return _forms(nouns, "{}_id", "id_{}", *forms)
 
 
 # Best first: of two usual names in one file, the earlier takes the role.
@@ -53,7 +60,9 @@ USUAL_NAMES = {
     "net_quantity listens clicked is_clicked is_click",
     "time": "timestamp rated_at tagged_at time datetime date ts unix_timestamp unix_review_time "
     "event_time event_timestamp transaction_timestamp transaction_time transaction_date order_date "
-    "purchase_date invoice_date review_date rating_date date_rated created_at purchased_at",
+    "purchase_date invoice_date review_date rating_date date_rated created_at purchased_at "
+    f"{_forms(f'{_EVENTS} {_STAYS}', '{}_timestamp', '{}_datetime', '{}_date', 'date_of_{}')} "
+    f"{_forms(_DEEDS, '{}_at', '{}_on', '{}_date', 'date_{}')} {_forms(_EVENTS, '{}_time')}",
     "basket": _ids("basket order transaction invoice cart session", "{}_no", "{}_number") + " basket invoice",
     "review": "review review_text review_body comment text",
     "title": "title name " + " ".join(f"{noun}_title {noun}_name" for noun in _ITEMS.split()),
