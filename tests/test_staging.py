@@ -149,6 +149,12 @@ def test_the_latest_of_two_ratings_counts_and_gets_its_date():
         assert rows.values.tolist() == [[2, 2020, 3, 4]]
 
 
+def test_events_within_a_millisecond_keep_their_order():
+    times = pd.date_range("2024-01-01", periods=30, freq="us")
+    with build({"user_id": [1] * 30, "item_id": range(30), "timestamp": times}) as file:
+        assert file.query("from recsys_staging.timelines order by age desc").item_id.tolist() == [*range(30)]
+
+
 def test_equal_times_favour_neither_low_ids_nor_high():
     ratings = {
         "user_id": [1] * 200 + [2],

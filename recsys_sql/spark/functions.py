@@ -10,6 +10,7 @@ from sqlglot import exp
 _MD5_BYTES = ", ".join(f"substr(md5({{0}}), {at}, 2)" for at in range(31, 16, -2))
 _BY_NAME = {
     "array_inner_product": "aggregate(zip_with({0}, {1}, (_a, _b) -> _a * _b), 0F, (_sum, _x) -> _sum + _x)",
+    "epoch_us": "unix_micros({0})",
     "error": "raise_error({0})",
     "hash": "shiftrightunsigned(xxhash64({all}), 1)",
     "isfinite": "(abs({0}) < double('inf'))",

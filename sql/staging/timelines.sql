@@ -4,7 +4,7 @@
 {# A stored rating with no time is among the oldest, and one that a newcomer types among the latest. #}
 {% set dated = "coalesce(given.rated_at, '%s'::timestamp)" % fact('first_rated_at') %}
 {% set time = ('given.rated_at' if given('ratings') else dated) if fact('has_times') else 'null::timestamp' %}
-{% set seed = 'coalesce(abs(epoch_ms(%s)), 0)' % time if fact('has_times') else 'lengths.n * 1000003' %}
+{% set seed = 'coalesce(abs(epoch_us(%s) // 1000), 0)' % time if fact('has_times') else 'lengths.n * 1000003' %}
 select
     given.user_id,
     given.item_id,
@@ -15,7 +15,7 @@ select
     row_number() over (
         partition by given.user_id
         order by
-            coalesce(epoch_ms({{ time }}), (4e12 + 1000 * coalesce(given.rating, given.quantity, 0))::bigint) desc,
+            coalesce(epoch_us({{ time }}), (4e15 + 1000 * coalesce(given.rating, given.quantity, 0))::bigint) desc,
             coalesce(lots.lot // 2097143 * 2097143 + lots.lot * ({{ seed }} % 2097142 + 1) % 2097143, 0)::integer
     )::integer - 1 as age
 from {{ ref('ratings') }} as given
