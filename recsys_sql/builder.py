@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 KINDS = ("view", "table", "macro", "ephemeral")
-_MANY_RATINGS = 1_000_000  # from here on a table takes long enough to be announced
+_MANY_RATINGS = 300_000  # from here on a table may take long enough to be announced
 _LOADING = Lock()  # runpy changes sys.modules while it runs
 
 

@@ -18,6 +18,8 @@ from recsys_sql.quoting import literal
 Connection = duckdb.DuckDBPyConnection
 Relation = duckdb.DuckDBPyRelation
 
+_BYTES_PER_THREAD = 120_000_000  # with less, a thread's working set cannot be spilled
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -39,7 +41,8 @@ def start(limits: Limits, spill_to: Path | None = None) -> Connection:
     con.execute("set temp_directory = $1", [str(spill_to)])
     con.execute("set enable_progress_bar = false")  # it would print among the results
     con.execute("set max_vacuum_tasks = 0")  # merging the half-filled row groups that slices leave copies them all
-    use_threads(con, threads(con))
+    room = value(con, "select parse_formatted_bytes(current_setting('memory_limit'))") // _BYTES_PER_THREAD
+    use_threads(con, limits.threads or max(1, min(threads(con), room)))
     return con
 
 

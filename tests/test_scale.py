@@ -36,7 +36,14 @@ def test_a_table_built_in_slices_is_the_table_built_whole(id_type, tmp_path):
 
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_as_many_threads_work_as_were_asked_for(count):
-    assert threads(start(Limits(threads=count))) == count
+    assert threads(start(Limits("100MB", count))) == count
+
+
+@pytest.mark.parametrize(("limit", "expected"), [("100MB", 1), ("1GB", 8), ("10GB", 32)])
+def test_many_cores_do_not_split_the_memory_too_finely(monkeypatch, limit, expected):
+    connect = duckdb.connect
+    monkeypatch.setattr(duckdb, "connect", lambda config: connect(config=config | {"threads": 32}))
+    assert threads(start(Limits(limit))) == expected
 
 
 def test_old_and_lukewarm_ratings_bring_fewer_neighbours():

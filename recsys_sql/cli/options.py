@@ -69,7 +69,9 @@ def _flag(option: Setting) -> Decorator:
 database = together(
     click.option("--db", type=FILE, default=DEFAULT_FILE, show_default=True, help="The DuckDB file."),
     click.option("--memory-limit", metavar="SIZE", help="Spill to disk beyond this much memory, such as 1GB."),
-    click.option("--threads", type=click.IntRange(1), help="Threads to use; all cores by default."),
+    click.option(
+        "--threads", type=click.IntRange(1), help="Threads to use; by default all cores, with 120MB or more each."
+    ),
 )
 formats = together(
     click.option("--format", "form", type=click.Choice(FORMATS), help="How to print; a table by default."),
