@@ -932,3 +932,47 @@ def test_lines_of_a_review_that_look_like_rows_do_not_mislead_a_large_load(db, m
 def test_a_quote_left_open_below_such_reviews_is_named(db, reviews, end):
     with refused("line 9002", "a quote is not closed"):
         db.load(reviews("Liked it.\nGood plot, fine cast, bad end\nWell, yes, ok") + end)
+
+
+@pytest.mark.parametrize("mark", ",;")
+@pytest.mark.parametrize("user", ["7", "ann"])
+def test_stray_quotes_in_two_reviews_do_not_swallow_the_rows_between_them(db, mark, user):
+    reviews = ["fine", '"Best ever', "fine", "", "so so", 'a screen of 15"', "fine"]
+    text = "user,item,review\n" + "".join(f"{user},{n},{review}\n" for n, review in enumerate(reviews))
+    with refused("line 3", "a quote is not closed"):
+        db.load(text.replace(",", mark))
+    db.load(text.replace(",", mark), skip_bad_rows=True)
+    assert db.rows("ratings", "item_id") == [(0,), (2,), (3,), (4,), (5,), (6,)]
+
+
+@pytest.mark.parametrize("review", ["Sizes:\nS,M,L\nXL,XXL,3XL", "Yes\n1, 2, 3\n4, 5, 6", "Sizes:\n36,38,40"])
+@pytest.mark.parametrize("bad", ["", "1,2\n"])
+def test_a_review_may_still_hold_lines_with_commas(db, review, bad):
+    db.load(f'user,item,review\n1,2,"{review}"\n{bad}', skip_bad_rows=True)
+    assert db.rows("ratings", "review") == [(review,)]
+
+
+@pytest.mark.parametrize(("first", "mark"), [("7", ","), ("7", " "), ("7", "|"), ("whole milk", ";")])
+def test_baskets_may_begin_with_many_of_one_item(db, first, mark):
+    db.load(f"{first}\n" * 60 + f"1{mark}2\n" * 3, baskets=True)
+    assert {str(item) for (item,) in db.rows("ratings", "item_id")} == {first, "1", "2"}
+
+
+def test_the_key_of_an_orders_line_does_not_pass_for_the_item(db):
+    text = "item_id,customer_id,product_id,qty_ordered,weight\n" + "".join(f"{n},1,{n % 5},2,9\n" for n in range(30))
+    with refused('same "item_id"', "--map item=product_id"):
+        db.load(text)
+    db.load(text, columns={"item": "product_id"})
+    assert set(db.rows("ratings", "item_id, quantity")) == {(n, 2) for n in range(5)}
+    db.load(text + "0,2,0,1,1\n")
+    assert len(set(db.rows("ratings", "item_id"))) == 30
+
+
+def test_a_long_run_of_one_letter_is_still_utf_8(db):
+    db.load("user,item,review\n" + "1,2,fine\n" * 1000 + f"1,3,{'ж' * 10000}\n")
+    assert db.rows("ratings", "review")[-1] == ("ж" * 10000,)
+
+
+def test_dates_in_both_orders_are_named_as_such(db):
+    with refused("some dates with the day first and some with the month first"):
+        db.load("user,item,date\n1,2,13/01/2024\n1,3,01/13/2024\n")

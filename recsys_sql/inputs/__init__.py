@@ -4,11 +4,13 @@ Call these outside a transaction: they recover from failed statements, which a t
 An input that cannot be read leaves the raw tables as they were.
 """
 
+import shlex
 from contextlib import ExitStack
 from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
+from recsys_sql.engine import value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import added, habits, raw, roles
 from recsys_sql.inputs.ids import read_ids
@@ -16,7 +18,7 @@ from recsys_sql.inputs.opening import located, opened
 from recsys_sql.inputs.raw import describe, settle_ids
 from recsys_sql.inputs.sources import Sources
 from recsys_sql.inputs.staging import Staged, Stager
-from recsys_sql.quoting import literal
+from recsys_sql.quoting import identifier, literal
 
 __all__ = ["TABLES", "Sources", "append", "describe", "load", "located", "read_ids", "settle_ids"]
 
@@ -36,6 +38,8 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
             lean = kind == "ratings"
             staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}", lean).run()
         raw.create_missing(con)
+        if "ratings" in tables and not roles.is_mapped("item", sources.columns):
+            _check_line_keys(con, tables["ratings"].name, staged["ratings"].reading["item"])
         if "ratings" in tables and is_kept:
             habits.check_changes(con, tables["ratings"], staged["ratings"].reading, sources.columns)
         if "items" in tables:
@@ -92,6 +96,21 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         con.execute("insert into recsys_raw.added from temp.arrivals")
         _record(con, "added", tables["ratings"].name, staged)
     return changed
+
+
+def _check_line_keys(con: DuckDBPyConnection, source: str, taken: str) -> None:
+    """Some shops call the key of an order's line item_id, and have the product beside it."""
+    ratings = "recsys_raw.incoming_ratings"
+    further = [name for name in raw.types(con, ratings) if name not in raw.COLUMNS["ratings"]]
+    if (at := roles.match("ratings", further, {}).get("item")) is None:
+        return
+    other, option = identifier(further[at]), shlex.join(["--map", f"item={further[at]}"])
+    is_key = f"count(distinct item_id) = count(*) and count({other}) > 2 * count(distinct {other}) + 10"
+    if value(con, f"select {is_key} from {ratings}"):
+        raise RecsysError(
+            f'No two rows of {source} have the same "{taken}", so it seems to number the rows.\n'
+            f'To go by "{further[at]}", give {option}. To keep this column, name it likewise.'
+        )
 
 
 def _check_spelling(con: DuckDBPyConnection, ratings: str, catalogue: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from pathlib import Path
 
 from recsys_sql.errors import RecsysError
@@ -15,7 +15,9 @@ from recsys_sql.quoting import literal
 
 def table(file: TextFile, scratch: Path) -> Table:
     lines = head_of(file)
-    delimiter = _delimiter("".join(text for _, text in lines))
+    # The first baskets may hold one item each.
+    parted = (line for line in file.lines(whole=False) if re.search(r"[,;\t|]|^\d+ +\d", line[1]))
+    delimiter = _delimiter("".join(text for _, text in sorted({*lines, *islice(parted, 50)})))
     head = list(dropwhile(lambda row: re.fullmatch("sep=.", row[2]), split(iter(lines), delimiter)))
     if not head:
         raise RecsysError(f"{file.name} is empty.")

@@ -87,16 +87,19 @@ class Delimited:
 
     def _cells(self, path: Path, parallel: bool = True) -> str:
         """DuckDB keeps the quotes of a cell that has two spaces before it, and any byte order mark but the first, and
-        between tabs or bars it pairs the quotes of two rows. Such cells are made an error."""
-        quotes = dict.fromkeys(["quote", "escape"], '"' * self._is_quoted)
-        cells = read_csv(
-            path, self.width, header=bool(self.header_line), delim=self.delimiter, parallel=parallel, **quotes
-        )
-        doubts = ["""prefix({0}, '  ') and contains({0}, '"')"""]
-        if self.delimiter in "\t|":
-            doubts.append(f"contains({{0}}, chr(10)) and contains({{0}}, '{self.delimiter}')")
-        untidy = " or ".join(doubt.format(f"c{at}") for at in range(self.width) for doubt in doubts)
+        it pairs the stray quotes of two rows. Such cells are made an error."""
+        mark, quotes = self.delimiter, dict.fromkeys(["quote", "escape"], '"' * self._is_quoted)
+        cells = read_csv(path, self.width, header=bool(self.header_line), delim=mark, parallel=parallel, **quotes)
+        untidy = " or ".join(self._is_untidy(f"c{at}") for at in range(self.width))
         return f"(from {cells} where if({untidy} or prefix(c0, '{BYTE_ORDER_MARK}'), error('untidy cell'), true))"
+
+    def _is_untidy(self, cell: str) -> str:
+        mark = self.delimiter
+        swallows = f"contains({cell}, chr(10)) and contains({cell}, '{mark}')"
+        if mark not in "\t|":
+            two_rows = rf"\n[^\s{mark}]+(?:{mark}[^\n{mark}]*){{{self.width - 1}}}\s*\n[^\s{mark}]+{mark}\S"
+            swallows = f"if(strlen({cell}) > 10 and {swallows}, regexp_matches({cell}, '{two_rows}'), false)"
+        return f"""prefix({cell}, '  ') and contains({cell}, '"') or {swallows}"""
 
     def _filled(self, rows: str, *others: str) -> str:
         """Without the rows of empty cells that a spreadsheet leaves."""

@@ -43,7 +43,7 @@ class TextFile:
 
         sample += b"\n" * (len(sample) % 2)  # a cut at a line end can halve a UTF-16 character
         known = ["utf_8", "utf_16", "utf_16_le", self.usual_encoding or "cp1252"]
-        guesses = from_bytes(sample, cp_isolation=known, threshold=1)  # UTF-8 is UTF-8, however odd its words
+        guesses = from_bytes(sample, cp_isolation=known, threshold=99)  # UTF-8 is UTF-8, however odd its words
         likely = (guess for guess in guesses if guess.encoding == "utf_8" or guess.bom or guess.chaos < 0.2)
         guess = max(likely, key=lambda guess: guess.encoding == "utf_8", default=None)
         if guess is None:
@@ -82,7 +82,8 @@ class TextFile:
             with self.path.open(encoding=self.encoding(whole=whole), errors="surrogateescape") as file:
                 yield file
         except (LookupError, UnicodeError) as error:
-            raise RecsysError(f"{self.name}: {error}. Name its encoding with --encoding.") from error
+            advice = "Unless the file is cut short, name its encoding with --encoding."
+            raise RecsysError(f"{self.name}: {error}. {advice}") from error
 
 
 def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iterator[Row]:
@@ -97,7 +98,7 @@ def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iter
             try:
                 feed = _feed(taken, unread, lines, delimiter)
                 paired = next(csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True))
-                if delimiter in "\t|" and _holds_rows(paired, taken, delimiter):
+                if len(taken) > 1 and _holds_rows(paired, taken, delimiter):
                     raise csv.Error
                 cells, text = paired, "".join(part for _, part in taken).rstrip("\n")
             except csv.Error:
@@ -109,10 +110,17 @@ def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iter
 
 
 def _holds_rows(cells: list[str], taken: list[Line], delimiter: str) -> bool:
-    """Whether a cell runs over lines that look like rows: all of one width, but not just a numbered one and words."""
-    rows = [text.split(delimiter) for _, text in taken if text.strip()]
-    is_alike = len(rows) > 2 or rows[-1][0].isdigit() or not rows[0][0].isdigit()
-    return is_alike and len(set(map(len, rows))) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
+    """Whether a cell runs over lines that look like rows: all of one width, but not just a numbered one and words.
+    Prose has commas too, so with those it takes three lines that begin alike, each with a word and no space."""
+    texts = [text for _, text in taken if text.strip()]
+    is_numbered = [text.partition(delimiter)[0].isdigit() for text in texts]
+    if delimiter in ",;":
+        begins = re.compile(rf"[^\s{delimiter}]+{delimiter}\S").match
+        is_alike = len(texts) > 2 and len(set(is_numbered)) == 1 and all(map(begins, texts[1:]))
+    else:
+        is_alike = len(texts) > 2 or is_numbered[-1] or not is_numbered[0]
+    widths = {text.count(delimiter) for text in texts}
+    return is_alike and len(widths) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
 
 
 def _feed(taken: list[Line], unread: deque[Line], lines: Iterator[Line], delimiter: str) -> Iterator[str]:

@@ -48,21 +48,24 @@ def _ids(nouns: str, *forms: str) -> str:
 
 # Best first: of two usual names in one file, the earlier takes the role.
 USUAL_NAMES = {
-    "user": _ids(_USERS, "{}_key", "{}_number", "{}", "{}_name")
-    + " uid customer_email user_email email billing_email email_billing user_pseudo_id "
-    + "patron_id borrower_id reader_id student_id learner_id",
-    "item": f"{_ids(_ITEMS)} isbn asin sku stock_code iid {_ids(_ITEMS, '{}_code', '{}', '{}_name')} "
-    "lineitem_sku course_id",
+    "user": f"user_id customer_unique_id {_ids(_USERS, '{}_key', '{}_number', '{}', '{}_name')} "
+    "uid customer_email user_email email billing_email email_billing user_pseudo_id "
+    f"{_forms('patron borrower reader student learner buyer listener viewer subscriber player anonymous', '{}_id')} "
+    "buyer_email borrower_number",
+    "item": f"{_ids(_ITEMS)} isbn asin sku stock_code iid {_ids(_ITEMS, '{}_code', '{}', '{}_name')} lineitem_sku "
+    f"{_forms('course video episode show podcast recipe restaurant listing content', '{}_id')} "
+    "item_number product_number",
     "rating": "rating ratings rating_score rating_value stars star_rating user_rating book_rating "
     "my_rating your_rating review_score score overall",
     "quantity": "quantity qty plays play_count listen_count count clicks click_count views view_count "
-    "purchases units weight quantity_ordered qty_ordered quantity_purchased order_quantity lineitem_quantity "
-    "net_quantity listens clicked is_clicked is_click",
+    "purchases units quantity_ordered qty_ordered quantity_purchased order_quantity lineitem_quantity "
+    "net_quantity listens clicked is_clicked is_click product_qty weight",
     "time": "timestamp rated_at tagged_at time datetime date ts unix_timestamp unix_review_time "
     "event_time event_timestamp transaction_timestamp transaction_time transaction_date order_date "
     "purchase_date invoice_date review_date rating_date date_rated created_at purchased_at "
     f"{_forms(f'{_EVENTS} {_STAYS}', '{}_timestamp', '{}_datetime', '{}_date', 'date_of_{}')} "
-    f"{_forms(_DEEDS, '{}_at', '{}_on', '{}_date', 'date_{}')} {_forms(_EVENTS, '{}_time')}",
+    f"{_forms(_DEEDS, '{}_at', '{}_on', '{}_date', 'date_{}')} {_forms(_EVENTS, '{}_time')} "
+    "order_purchase_timestamp date_created created_on date_read utc_time",
     "basket": _ids("basket order transaction invoice cart session", "{}_no", "{}_number") + " basket invoice",
     "review": "review review_text review_body comment text",
     "title": "title name " + " ".join(f"{noun}_title {noun}_name" for noun in _ITEMS.split()),
@@ -133,6 +136,8 @@ def assign(kind: str, source: str, names: Sequence[str], mapping: Mapping[str, s
     if kind == "ratings" and (others or is_doubtful):
         played = ", ".join(f'{role} "{names[at]}"' for role, at in found.items())
         log.info("%s: %s.%s", source, played, others and f" With no role: {others[:500]}.")
+        if "time" not in found and not is_mapped("time", mapping) and re.search(r"(?i)date|time|_at\b", others):
+            log.info("If one of those says when each row happened, --map time=COLUMN makes for better lists.")
     return found
 
 

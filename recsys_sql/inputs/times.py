@@ -15,6 +15,9 @@ _OFFSETS = {"+": "+", "-": "-", "BST": "+01"}  # British, not Bangladesh's
 _RARER_OFFSETS = {"Z": "Z", "CEST": "+02", "EEST": "+03", "EDT": "-04", "CDT": "-05", "MDT": "-06", "PDT": "-07"}
 _ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
 COMPACT = r"^((?:19|20)(?:\d{6}|\d{10}|\d{12}))(?:\.0+)?$"  # 20240131, and perhaps 2359 or 235959
+_WHICH_FIRST = (
+    "could have the day or the month first.\nSay which with --date-format day-first or --date-format month-first."
+)
 _DAY_AND_MONTH = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
 _YEAR_LAST = r"^[0-3]?\d[0-3]\d(19[789]|20[0-4])\d(\.0+)?$"
 _TIME_OF_DAY = r"^\d\d?:\d\d|\b(1899|1900|1904|1970|2000-01-01)\b.*\d:\d\d"  # alone, or on a stand-in date
@@ -174,9 +177,6 @@ def _day_order(con: duckdb.DuckDBPyConnection, rows: str, cell: str, date_format
     if date_format in _ORDERS:
         return date_format
     for (example,) in con.execute(f"from {texts} where {first} <> {second} limit 1").fetchall():
-        raise AmbiguousTimeError(
-            example,
-            "is in a column that could have the day or the month first.\n"
-            "Say which with --date-format day-first or --date-format month-first.",
-        )
+        doubt = "has some dates with the day first and some with the month first.\nSave them all alike."
+        raise AmbiguousTimeError(example, f"is in a column that {doubt if day_first else _WHICH_FIRST}")
     return None
