@@ -43,6 +43,17 @@ class Delimited:
         rows = islice(split(from_header, self.delimiter, quoted=self._is_quoted), bool(self.header_line), None)
         return spooled(self.file.name, rows, self.width, self.scratch)
 
+    def is_misread(self, cell: str) -> str:
+        """DuckDB keeps the quotes of a cell that has two spaces before it, and any byte order mark but the first, and
+        it pairs the stray quotes of two rows."""
+        mark = self.delimiter
+        swallows = f"contains({cell}, chr(10)) and contains({cell}, '{mark}')"
+        if mark not in "\t|":
+            two_rows = rf"\n[^\s{mark}]+(?:{mark}[^\n{mark}]*){{{self.width - 1}}}\s*\n[^\s{mark}]+{mark}\S"
+            swallows = f"if(strlen({cell}) > 10 and {swallows}, regexp_matches({cell}, '{two_rows}'), false)"
+        is_marked = f"prefix(c0, '{BYTE_ORDER_MARK}')" if cell == "c0" else "false"
+        return f"""prefix({cell}, '  ') and contains({cell}, '"') or {is_marked} or {swallows}"""
+
     def _numbered(self) -> str:
         """Where each line is a row, DuckDB writes the spool. It gives up at a line with quotes that does not fit."""
         mark, spool = self.delimiter, self._copy.with_suffix(".spool")
@@ -74,7 +85,7 @@ class Delimited:
 
     def _spans_lines(self) -> bool:
         """Whether quoted cells run over lines, and all end. On one thread DuckDB drops an open one in silence."""
-        is_odd = _count('"', "c0") + " % 2 = 1"
+        is_odd = "if(contains(c0, chr(34)), " + _count('"', "c0") + " % 2 = 1, false)"
         with suppress(duckdb.InvalidInputException, csv.Error, UnicodeError), self._copy.open(encoding="utf-8") as text:
             if self._is_quoted and has(self.con, read_lines(self._copy), is_odd):
                 rows = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True, strict=True)
@@ -86,20 +97,9 @@ class Delimited:
         return self.delimiter != "::"
 
     def _cells(self, path: Path, parallel: bool = True) -> str:
-        """DuckDB keeps the quotes of a cell that has two spaces before it, and any byte order mark but the first, and
-        it pairs the stray quotes of two rows. Such cells are made an error."""
-        mark, quotes = self.delimiter, dict.fromkeys(["quote", "escape"], '"' * self._is_quoted)
-        cells = read_csv(path, self.width, header=bool(self.header_line), delim=mark, parallel=parallel, **quotes)
-        untidy = " or ".join(self._is_untidy(f"c{at}") for at in range(self.width))
-        return f"(from {cells} where if({untidy} or prefix(c0, '{BYTE_ORDER_MARK}'), error('untidy cell'), true))"
-
-    def _is_untidy(self, cell: str) -> str:
-        mark = self.delimiter
-        swallows = f"contains({cell}, chr(10)) and contains({cell}, '{mark}')"
-        if mark not in "\t|":
-            two_rows = rf"\n[^\s{mark}]+(?:{mark}[^\n{mark}]*){{{self.width - 1}}}\s*\n[^\s{mark}]+{mark}\S"
-            swallows = f"if(strlen({cell}) > 10 and {swallows}, regexp_matches({cell}, '{two_rows}'), false)"
-        return f"""prefix({cell}, '  ') and contains({cell}, '"') or {swallows}"""
+        quotes = dict.fromkeys(["quote", "escape"], '"' * self._is_quoted)
+        has_header = bool(self.header_line)
+        return read_csv(path, self.width, header=has_header, delim=self.delimiter, parallel=parallel, **quotes)
 
     def _filled(self, rows: str, *others: str) -> str:
         """Without the rows of empty cells that a spreadsheet leaves."""

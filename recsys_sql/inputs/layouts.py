@@ -10,7 +10,7 @@ from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import roles
 from recsys_sql.inputs.delimited import Delimited
 from recsys_sql.inputs.lines import Line, Row, TextFile, split
-from recsys_sql.inputs.table import Table, from_text, spooled
+from recsys_sql.inputs.table import Table, spooled
 
 HEADER_WITHIN_LINES = 50
 _DELIMITERS = (",", ";", "\t", "|", "::")
@@ -32,7 +32,9 @@ def delimited(con: Connection, file: TextFile, kind: str, mapping: Mapping[str, 
     else:
         delimiter, header_line, names = find_header(head, kind, mapping)
     reader = Delimited(con, file, delimiter, header_line, len(names), scratch)
-    return from_text(file.name, names, delimiter, reader.quick(), reader.careful)
+    return Table(
+        file.name, names, ["VARCHAR"] * len(names), reader.quick(), reader.careful, delimiter, reader.is_misread
+    )
 
 
 def head_of(file: TextFile) -> list[Line]:
@@ -86,4 +88,6 @@ def flagged_items(file: TextFile, genre_file: TextFile, scratch: Path) -> Table:
                 cells = [*cells[:5], "|".join(genre for genre in flagged if genre != "unknown")]
             yield number, cells, text
 
-    return from_text(file.name, names, "|", [], lambda: spooled(file.name, rows(), len(names), scratch))
+    return Table(
+        file.name, names, ["VARCHAR"] * len(names), [], lambda: spooled(file.name, rows(), len(names), scratch), "|"
+    )

@@ -89,13 +89,20 @@ class Stager:
             fields = self._fields(rows)
             while True:
                 try:
-                    loaded = self._create({f.role: self._checked(f, integer_roles) for f in fields}, rows)
+                    checked = {field.role: self._checked(field, integer_roles) for field in fields}
+                    loaded = self._create(checked, f"{rows} where {self._is_read_right(integer_roles)}")
                     return None if self._has_repeats() else Staged(loaded, loaded, self._reading())
                 except duckdb.InvalidInputException as error:
                     if not (text_id := re.search(r"Error: text id: (\w+)$", str(error))):
                         raise
                     integer_roles.remove(text_id[1])
         return None
+
+    def _is_read_right(self, integer_roles: set[str]) -> str:
+        """SQL for true, or an error. A misread number or time fails by itself, so only texts are looked at."""
+        typed = {self.positions.get(role) for role in (*integer_roles, "rating", "quantity", "time")}
+        doubts = (self.table.is_misread(f"c{at}") for at in range(len(self.table.names)) if at not in typed)
+        return f"if({' or '.join(doubts) or 'false'}, error('misread cell'), true)"
 
     def _has_repeats(self) -> bool:
         """A catalogue's repeated items are judged row by row, which takes line numbers."""

@@ -26,8 +26,9 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 class Table:
     """An input whose columns are called c0, c1 and so on in SQL.
 
-    `quick` has the fast ways to its cells, in the order to try them: each may fail on an untidy file. `careful` gives
-    a relation that never fails, and adds each row's `line`, its `text`, and its `flaw` if it has no cells.
+    `quick` has the fast ways to its cells, in the order to try them: each may fail on an untidy file, or give a cell
+    that `is_misread`. `careful` gives a relation that never fails, and adds each row's `line`, its `text`, and its
+    `flaw` if it has no cells.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Table:
     quick: Iterable[str]
     careful: Callable[[], str]
     delimiter: str | None = None
+    is_misread: Callable[[str], str] = lambda _: "false"
 
     def place(self, line: int) -> str:
         """Where a row is, for a message."""
@@ -58,12 +60,6 @@ def from_query(con: duckdb.DuckDBPyConnection, name: str, query: str) -> Table:
 def from_parquet(con: duckdb.DuckDBPyConnection, name: str, path: Path) -> Table:
     """A Parquet file's own columns, whatever its folders are called."""
     return from_query(con, name, f"from read_parquet({exact_path(path)}, hive_partitioning = false)")
-
-
-def from_text(
-    name: str, names: Sequence[str], delimiter: str, quick: Iterable[str], careful: Callable[[], str]
-) -> Table:
-    return Table(name, names, ["VARCHAR"] * len(names), quick, careful, delimiter)
 
 
 def exact_path(path: Path) -> str:
