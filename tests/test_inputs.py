@@ -935,17 +935,18 @@ def test_a_quote_left_open_below_such_reviews_is_named(db, reviews, end):
 
 
 @pytest.mark.parametrize("mark", ",;")
-@pytest.mark.parametrize("user", ["7", "ann"])
-def test_stray_quotes_in_two_reviews_do_not_swallow_the_rows_between_them(db, mark, user):
-    reviews = ["fine", '"Best ever', "fine", "", "so so", 'a screen of 15"', "fine"]
-    text = "user,item,review\n" + "".join(f"{user},{n},{review}\n" for n, review in enumerate(reviews))
+@pytest.mark.parametrize("row", ["7,{item},{review}", "Ann Lee, {item}, {review}", "{review},{item},7"])
+def test_stray_quotes_in_two_reviews_do_not_swallow_the_rows_between_them(db, mark, row):
+    reviews = ["fine", '"Best ever', *["so so"] * 19, 'a screen of 15"', "fine"]
+    header = "user,item,review" if row.endswith("}") else "review,item,user"
+    text = "\n".join([header, *(row.format(item=n, review=each) for n, each in enumerate(reviews))]).replace(",", mark)
     with refused("line 3", "a quote is not closed"):
-        db.load(text.replace(",", mark))
-    db.load(text.replace(",", mark), skip_bad_rows=True)
-    assert db.rows("ratings", "item_id") == [(0,), (2,), (3,), (4,), (5,), (6,)]
+        db.load(text)
+    db.load(text, skip_bad_rows=True)
+    assert db.rows("ratings", "item_id") == [(n,) for n in range(23) if n != 1]
 
 
-@pytest.mark.parametrize("review", ["Sizes:\nS,M,L\nXL,XXL,3XL", "Yes\n1, 2, 3\n4, 5, 6", "Sizes:\n36,38,40"])
+@pytest.mark.parametrize("review", ["Sizes:" + "\n36,38,40" * 19, "Yes" + "\nit fits, too\n4,5,6" * 30], ids=len)
 @pytest.mark.parametrize("bad", ["", "1,2\n"])
 def test_a_review_may_still_hold_lines_with_commas(db, review, bad):
     db.load(f'user,item,review\n1,2,"{review}"\n{bad}', skip_bad_rows=True)
@@ -964,6 +965,7 @@ def test_the_key_of_an_orders_line_does_not_pass_for_the_item(db):
         db.load(text)
     db.load(text, columns={"item": "product_id"})
     assert set(db.rows("ratings", "item_id, quantity")) == {(n, 2) for n in range(5)}
+    db.load(text.replace("item_id", "track_id").replace("product_id", "artist_id"))
     db.load(text + "0,2,0,1,1\n")
     assert len(set(db.rows("ratings", "item_id"))) == 30
 
@@ -976,3 +978,9 @@ def test_a_long_run_of_one_letter_is_still_utf_8(db):
 def test_dates_in_both_orders_are_named_as_such(db):
     with refused("some dates with the day first and some with the month first"):
         db.load("user,item,date\n1,2,13/01/2024\n1,3,01/13/2024\n")
+
+
+@pytest.mark.parametrize(("rated", "expected"), [("item_id", 1), ("video_id", 9)])
+def test_a_catalogue_with_two_ids_goes_by_the_one_that_is_rated(db, rated, expected):
+    db.load(f"user,{rated}\n5,{expected}\n", "id,video_id,title\n1,9,Heat\n")
+    assert db.rows("items", "item_id") == [(expected,)]

@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from recsys_sql.engine import Connection
-from recsys_sql.inputs.lines import BYTE_ORDER_MARK, MAX_LINE_LENGTH, TextFile, split
+from recsys_sql.inputs.lines import BYTE_ORDER_MARK, LONGEST_INNER_TABLE, MAX_LINE_LENGTH, TextFile, split
 from recsys_sql.inputs.raw import has
 from recsys_sql.inputs.table import MISCOUNT, read_csv, read_lines, spooled
 from recsys_sql.quoting import literal
@@ -49,8 +49,9 @@ class Delimited:
         mark = self.delimiter
         swallows = f"contains({cell}, chr(10)) and contains({cell}, '{mark}')"
         if mark not in "\t|":
-            two_rows = rf"\n[^\s{mark}]+(?:{mark}[^\n{mark}]*){{{self.width - 1}}}\s*\n[^\s{mark}]+{mark}\S"
-            swallows = f"if(strlen({cell}) > 10 and {swallows}, regexp_matches({cell}, '{two_rows}'), false)"
+            rows = f"list_filter({cell}.split(chr(10)), lambda line: {_count(mark, 'line')} = {self.width - 1})"
+            is_long = f"strlen({cell}) > {2 * LONGEST_INNER_TABLE} and contains({cell}, chr(10))"
+            swallows = f"if({is_long}, len({rows}) + 2 > {LONGEST_INNER_TABLE}, false)"
         is_marked = f"prefix(c0, '{BYTE_ORDER_MARK}')" if cell == "c0" else "false"
         return f"""prefix({cell}, '  ') and contains({cell}, '"') or {is_marked} or {swallows}"""
 

@@ -14,6 +14,7 @@ from typing import TextIO
 from recsys_sql.errors import RecsysError
 
 MAX_LINE_LENGTH = 2_000_000
+LONGEST_INNER_TABLE = 20  # a cell may hold so many lines with a row's commas, as a chart of sizes does
 BYTE_ORDER_MARK = "\ufeff"  # files joined end to end have one each
 
 Line = tuple[int, str]
@@ -110,17 +111,12 @@ def split(lines: Iterator[Line], delimiter: str, *, quoted: bool = True) -> Iter
 
 
 def _holds_rows(cells: list[str], taken: list[Line], delimiter: str) -> bool:
-    """Whether a cell runs over lines that look like rows: all of one width, but not just a numbered one and words.
-    Prose has commas too, so with those it takes three lines that begin alike, each with a word and no space."""
-    texts = [text for _, text in taken if text.strip()]
-    is_numbered = [text.partition(delimiter)[0].isdigit() for text in texts]
+    """Whether a cell runs over lines that look like rows: all of one width, but not just a numbered one and words."""
+    rows = [text.split(delimiter) for _, text in taken if text.strip()]
+    is_alike = len(rows) > 2 or rows[-1][0].isdigit() or not rows[0][0].isdigit()
     if delimiter in ",;":
-        begins = re.compile(rf"[^\s{delimiter}]+{delimiter}\S").match
-        is_alike = len(texts) > 2 and len(set(is_numbered)) == 1 and all(map(begins, texts[1:]))
-    else:
-        is_alike = len(texts) > 2 or is_numbered[-1] or not is_numbered[0]
-    widths = {text.count(delimiter) for text in texts}
-    return is_alike and len(widths) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
+        is_alike = len(rows) > LONGEST_INNER_TABLE
+    return is_alike and len(set(map(len, rows))) == 1 and any("\n" in cell and delimiter in cell for cell in cells)
 
 
 def _feed(taken: list[Line], unread: deque[Line], lines: Iterator[Line], delimiter: str) -> Iterator[str]:

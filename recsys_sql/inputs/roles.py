@@ -33,6 +33,9 @@ REQUIRED = {"ratings": ("user", "item"), "items": ("item",), "tags": ("item", "t
 _USERS = "user customer household member visitor client reviewer shopper account"
 _ITEMS = "item movie product book film track song artist game anime article business"
 NOUNS = f"{_USERS} {_ITEMS}".split()
+_RARER_ITEMS = (
+    "video_id episode_id show_id podcast_id recipe_id restaurant_id listing_id content_id item_number product_number"
+)
 _EVENTS = "event interaction activity transaction order purchase sale invoice checkout booking review rating click"
 _STAYS = "view watch play listen visit loan borrow"  # their time, as in watch_time, may be a duration
 _DEEDS = "rated reviewed ordered purchased sold booked clicked viewed watched played listened visited borrowed occurred"
@@ -53,8 +56,7 @@ USUAL_NAMES = {
     f"{_forms('patron borrower reader student learner buyer listener viewer subscriber player anonymous', '{}_id')} "
     "buyer_email borrower_number",
     "item": f"{_ids(_ITEMS)} isbn asin sku stock_code iid {_ids(_ITEMS, '{}_code', '{}', '{}_name')} lineitem_sku "
-    f"{_forms('course video episode show podcast recipe restaurant listing content', '{}_id')} "
-    "item_number product_number",
+    f"course_id {_RARER_ITEMS}",
     "rating": "rating ratings rating_score rating_value stars star_rating user_rating book_rating "
     "my_rating your_rating review_score score overall",
     "quantity": "quantity qty plays play_count listen_count count clicks click_count views view_count "
@@ -82,6 +84,7 @@ def _plain(name: str) -> str:
 
 
 _USUAL = {role: [_plain(name) for name in names.split()] for role, names in USUAL_NAMES.items()}
+_CATALOGUE_KEYS = [_plain(name) for name in USUAL_NAMES["item"].replace(_RARER_ITEMS, f"id {_RARER_ITEMS}").split()]
 
 
 def match(kind: str, names: Sequence[str], mapping: Mapping[str, str]) -> dict[str, int]:
@@ -96,7 +99,7 @@ def match(kind: str, names: Sequence[str], mapping: Mapping[str, str]) -> dict[s
     for role in ROLES[kind]:
         if role in found or mapped[role] == "":
             continue
-        usual = _USUAL[role] + ["id"] * ((kind, role) == ("items", "item"))
+        usual = _CATALOGUE_KEYS if (kind, role) == ("items", "item") else _USUAL[role]
         taken = () if role == "title" else found.values()  # a title may be the id as well
         positions = (plain.index(name) for name in usual if name in plain)
         if (position := next((at for at in positions if at not in taken), None)) is not None:
@@ -139,6 +142,15 @@ def assign(kind: str, source: str, names: Sequence[str], mapping: Mapping[str, s
         if "time" not in found and not is_mapped("time", mapping) and re.search(r"(?i)date|time|_at\b", others):
             log.info("If one of those says when each row happened, --map time=COLUMN makes for better lists.")
     return found
+
+
+def keyed_alike(mapping: Mapping[str, str], headers: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The mapping, by which a catalogue that has both its own id and the ratings' video_id goes by the latter."""
+    rated = headers.get("ratings", [])
+    at = match("ratings", rated, mapping).get("item")
+    if at is None or "item" in mapping or not is_among(rated[at], _RARER_ITEMS.split()):
+        return dict(mapping)
+    return {"items.item": rated[at], **mapping}
 
 
 def lacks_users(found: Mapping[str, object], mapping: Mapping[str, str]) -> bool:

@@ -50,11 +50,13 @@ def locate(sources: Sources) -> dict[str, str]:
 def load(spark: SparkSession, paths: Mapping[str, str], sources: Sources, folder: str) -> dict[str, DataFrame]:
     """Create the views recsys_raw_ratings, _items and _tags, and return them by name."""
     opened = {kind: _open(spark, kind, path, sources.columns) for kind, path in paths.items()}
-    roles.check_mapping(sources.columns, {kind: _header(frame) for kind, frame in opened.items()})
+    headers = {kind: _header(frame) for kind, frame in opened.items()}
+    roles.check_mapping(sources.columns, headers)
+    mapping = roles.keyed_alike(sources.columns, headers)
     tables = {kind: _empty(spark, kind) for kind in roles.ROLES}
     for kind, frame in opened.items():
         copy = f"{folder}/recsys_raw_{kind}"  # so that the text is parsed once
-        _typed(frame, kind, paths[kind], sources.columns).write.parquet(copy)
+        _typed(frame, kind, paths[kind], mapping).write.parquet(copy)
         tables[kind] = _sound(_with_gaps(spark.read.parquet(copy), kind), paths[kind], sources.skip_bad_rows)
     if tables["ratings"].isEmpty():
         raise RecsysError(f"{paths['ratings']} has no readable rows.")
