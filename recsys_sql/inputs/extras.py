@@ -52,9 +52,10 @@ def narrow(
     """Give each column read as text the first type that all its values fit."""
     for column in map(identifier, names):
         is_present = f"not {cells.is_missing(column)}"
-        if not raw.has(con, target, is_present):
-            continue
+        first = con.execute(f"select {column} from {target} where {is_present} limit 1").fetchall()
         for type_, look in _LOOKS.items():
+            if not (first and re.fullmatch(look, first[0][0])):
+                continue
             value = f"try_cast({column} as {type_})"
             if type_ == "DOUBLE":  # read as a rating would be
                 value = cells.number(column, "VARCHAR", decimal, delimiter, as_double=value)
