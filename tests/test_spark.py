@@ -19,7 +19,7 @@ from recsys_sql.project import Project
 from recsys_sql.settings import SAMPLE
 from recsys_sql.spark.session import has_java, session
 
-METHODS = ["covisit", "rules"]
+METHODS = ["covisit"]
 SHORT_JOB = {"select": [*METHODS, "marts"], "settings": {"default_method": "covisit", "similar_method": "covisit"}}
 FURTHER = [name for name in Project().methods if name not in METHODS]
 HAS_EXTRA = all(map(find_spec, ("pyspark", "pyarrow", "sqlglot")))
@@ -121,7 +121,6 @@ def test_each_method_lists_the_same_items_with_the_same_scores(request, method):
         ("item_genres", "item_id, genre"),
         ("item_stats", "item_id"),
         ("user_stats", "user_id"),
-        ("association_rules", "antecedent, consequent"),
     ],
 )
 def test_marts_and_cleaned_inputs_are_the_same(twin, results, table, key):
@@ -130,7 +129,8 @@ def test_marts_and_cleaned_inputs_are_the_same(twin, results, table, key):
 
 @pytest.mark.exhaustive
 def test_the_default_marts_are_the_same(further_twin, further_results):
-    for table, key in (("recommendations", "user_id, rank"), ("similar_items", "item_id, rank")):
+    keys = {"recommendations": "user_id, rank", "similar_items": "item_id, rank"}
+    for table, key in (keys | {"association_rules": "antecedent, consequent"}).items():
         assert_alike(further_twin, f"from {table}", further_results / table, key=key)
 
 
