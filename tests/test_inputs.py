@@ -203,6 +203,8 @@ def test_parquet_dataframes_tables_and_queries_load_alike(db):
 def test_a_time_of_day_beside_a_date_does_not_pass_for_the_time(db, clock):
     with refused(f'"{clock}" has no date', "--map time=Date"):
         db.load(f"user,item,Date,time\n1,2,2017-01-01,{clock}\n")
+    with refused("--map 'time=Sale Date'"):
+        db.load(f"user,item,Sale Date,time\n1,2,2017-01-01,{clock}\n")
     with nullcontext() if clock.isdigit() else refused("--map 'time=Till Date'"):  # a number may be a counter
         db.load(f"user,item,Till Date,time\n1,2,2017-01-01,{clock}\n")
     db.load("user,item,Date,time\n1,2,2017-01-01,2017-01-01 13:28\n")

@@ -33,7 +33,8 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
     with opened(con, sources) as tables, ExitStack() as cleanup:
         con.execute("create schema if not exists recsys_raw")
         headers = {kind: table.names for kind, table in tables.items()}
-        staged, sources = {}, replace(sources, columns=roles.keyed_alike(sources.columns, headers))
+        sources = replace(sources, columns=roles.keyed_alike(sources.columns, headers))
+        staged = {}
         for kind, table in tables.items():
             cleanup.callback(con.execute, f"drop table if exists recsys_raw.incoming_{kind}")
             lean = kind == "ratings"
@@ -101,9 +102,11 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
 
 def _check_line_keys(con: DuckDBPyConnection, source: str, taken: str) -> None:
     """Some shops call the key of an order's line item_id, and have the product beside it."""
+    if not roles.is_among(taken, ["item_id"]):
+        return
     ratings = "recsys_raw.incoming_ratings"
     further = [name for name in raw.types(con, ratings) if name not in raw.COLUMNS["ratings"]]
-    if not roles.is_among(taken, ["item_id"]) or (at := roles.match("ratings", further, {}).get("item")) is None:
+    if (at := roles.match("ratings", further, {}).get("item")) is None:
         return
     other, option = identifier(further[at]), shlex.join(["--map", f"item={further[at]}"])
     is_key = f"count(distinct item_id) = count(*) and count({other}) > 2 * count(distinct {other}) + 10"
