@@ -25,6 +25,7 @@ RELEASES = {
     "0.9.0": "13df279",
     "0.10.0": "a304b7b",
     "0.11.0": "9be0545",
+    "0.12.0": "acabd3b",
 }
 OLDEST, *LATER = RELEASES
 OLD_WORK = """
