@@ -7,7 +7,9 @@ with visited as (
         own.item_id,
         own.popularity_rank,
         other.popularity_rank as other_rank,
-        neighbours.similarity
+        neighbours.other_id,
+        neighbours.similarity,
+        neighbours.rank
     from {{ ref('covisit.neighbours') }} as neighbours
     inner join {{ ref('item_stats') }} as own on neighbours.item_id = own.item_id
     inner join {{ ref('item_stats') }} as other on neighbours.other_id = other.item_id
@@ -25,16 +27,18 @@ scale as (
 
 select
     visited.item_id,
-    visited.other_rank,
-    visited.similarity * scale.factor as similarity
+    visited.other_id,
+    (visited.similarity * scale.factor)::float::double as similarity,
+    visited.rank
 from visited
 cross join scale
-where visited.popularity_rank > {{ var('ease_items') }}
+where visited.popularity_rank > {{ var('ease_items') }} and visited.rank <= {{ var('ease_neighbours') }}
 {% else %}
 select
     item_id,
-    popularity_rank as other_rank,
-    0::float as similarity
+    item_id as other_id,
+    0::double as similarity,
+    0 as rank
 from {{ ref('item_stats') }}
 where false
 {% endif %}

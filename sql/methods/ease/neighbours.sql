@@ -7,9 +7,9 @@ with named as (
         weights.weight as similarity
     from {{ ref('ease.weights') }} as weights
     inner join {{ ref('item_stats') }} as own on weights.popularity_rank = own.popularity_rank
-    union all
-    select * from {{ ref('ease.borrowed') }}
 )
 
 {{ nearest_items('named', var('ease_neighbours'), 'other_rank') }}
+union all
+select * from {{ ref('ease.borrowed') }}
 order by item_id, rank
