@@ -70,6 +70,7 @@ def shapes(ratings: int) -> None:
     """Everyone's top 10 from other data: smaller sets, short histories, and a log in order of time with text ids."""
     rows = []
     slow = {f"{name} by basket": sources.as_ratings(data, "basket") for name, data in sources.real("retail").items()}
+    slow["visits"] = sources.as_visits(large(ratings // 10))
     slow["a log"] = sources.as_log(large(ratings))
     middling = {name: sources.as_ratings(folder) for name, folder in sources.real("retail").items()}
     middling[f"{ratings // 10:,} synthetic"] = large(ratings // 10)

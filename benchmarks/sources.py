@@ -55,6 +55,19 @@ def as_log(folder: Path) -> Path:
     return log
 
 
+def as_visits(folder: Path) -> Path:
+    """The same ratings as a site without logins would see them: each user is many visitors, most with one rating."""
+    visits = folder.with_name(f"{folder.name}-visits")
+    if not visits.exists():
+        (draft := visits.with_suffix(".draft")).mkdir(exist_ok=True)
+        is_new = "(md5_number_lower(userId || ' ' || movieId) % 3 > 0)::integer"
+        visitor = f"userId * 10000 + sum({is_new}) over (partition by userId order by timestamp, movieId)"
+        ratings = duckdb.read_csv(folder / "ratings.csv").select(f"* replace ({visitor} as userId)")
+        ratings.order("timestamp").write_csv(str(draft / "ratings.csv"))
+        draft.rename(visits)
+    return visits
+
+
 def as_ratings(retail: Path, by: str = "user") -> Path:
     """The retail purchases as the ratings.csv that the peers read. `by` "basket", each basket is a user."""
     if not (folder := CACHE / f"retail-by-{by}").exists():

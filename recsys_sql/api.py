@@ -252,6 +252,9 @@ class Recommender(Questions[T]):
     def _ready(self, model: str, method: str | None = None) -> str:
         return f"main.{model}"
 
+    def _has(self, model: str) -> bool:
+        return bool(value(self.con, f"select count(*) from recsys_meta.models where name = {literal(model)}"))
+
     def _stored(self, options: Mapping[str, Any]) -> str | None:
         """A short list by the hybrid is the start of a longer one, unless it is reordered."""
         from recsys_sql import meta

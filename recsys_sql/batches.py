@@ -22,6 +22,7 @@ EVERYONE = "select user_id from main.user_stats"
 _BATCH_SECONDS = 0.7
 _WORTH_SHARING = 512
 _WORTH_ORDERING = 1000
+_WORTH_COPYING = 2000
 _MANY_NEIGHBOURS = 2_000_000
 _REPORT_SECONDS = 5
 
@@ -50,6 +51,7 @@ def in_batches(
     keys_sql: str,
     *,
     is_ours: bool = False,
+    twins: str | None = None,
     first: int = 8,
     largest: int | None = None,
 ) -> None:
@@ -57,22 +59,27 @@ def in_batches(
     two columns.
 
     If all of it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
-    the optimiser does not know the worth of. On large data, where one user may take seconds, the `first` batches are
-    small and give the estimate. Where histories are short, the `largest` hold more users.
+    the optimiser does not know the worth of. We then also know which users are `twins`, and compute their rows once.
+    On large data, where one user may take seconds, the `first` batches are small and give the estimate. Where
+    histories are short, the `largest` hold more users.
     """
+    step = f"insert into {table} from (\n{sql}\n) order by 1, 2"
+    if is_ours and twins:
+        step = _sharing(con, table, sql, keys_sql, twins) or step
     total = _line_up(con, keys_sql)
     [(users, ratings)] = con.execute("select count(*), coalesce(sum(n_ratings), 0) + 1 from main.user_stats").fetchall()
-    largest = largest or max(4096, 50_000 * users // ratings * (kind == "users"))
+    largest = largest or max(4096, 50_000 * users // ratings * (kind != "items"))
     size = max(8, min(max(first, 200_000_000 // ratings), total // threads(con) + 1, largest))
     hindrances = _hindrances(con, kind) if is_ours else ""
-    _fill(con, table, f"from (\n{sql}\n) order by 1, 2", _TimedPace(kind, total, size, largest), hindrances)
+    _fill(con, step, _TimedPace(kind, total, size, largest), hindrances)
+    con.execute(f"drop table if exists {_aside(con, 'shared')}" * bool(twins))
 
 
 def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) -> None:
     """Fill `table` with the rows of `sql`, filtered on one range after another of the column in `keys_sql`."""
     [key], total = con.sql(keys_sql).columns, _line_up(con, keys_sql)
     size = total // max(count, threads(con)) + 1
-    _fill(con, table, in_range(sql, key), _Pace(f"{key.partition('_')[0]}s", total, size))
+    _fill(con, f"insert into {table} {in_range(sql, key)}", _Pace(f"{key.partition('_')[0]}s", total, size))
 
 
 def side_by_side(con: Connection, job: Callable[[Connection, int], Generator[T, None, None]], count: int) -> list[T]:
@@ -112,14 +119,37 @@ def _line_up(con: Connection, keys_sql: str) -> int:
     return int(value(con, f"create or replace table {_aside(con, 'keys')} as {placed}"))
 
 
+def _sharing(con: Connection, table: str, sql: str, keys_sql: str, twins_sql: str) -> str | None:
+    """If it pays, computes the rows of the first of all twins, and returns a batch's statements that copy them."""
+    twins, shared = _aside(con, "twins"), _aside(con, "shared")
+    con.execute(f"create or replace table {twins} as from ({twins_sql}) semi join ({keys_sql}) using (user_id)")
+    spared = value(con, f"select count(*) - count(distinct first_id) from {twins}")
+    if spared < _WORTH_COPYING or spared < value(con, f"select count(*) / 20 from ({keys_sql})"):
+        return None
+    con.execute(f"create or replace table {shared} as from {table} limit 0")
+    in_batches(con, shared, sql, "shared lists", f"select distinct first_id from {twins}", is_ours=True)
+    batch = "(select unnest(getvariable('whole_batch')) as user_id)"
+    return f"""
+        set variable whole_batch = getvariable('batch');
+        set variable batch = (select coalesce(list(user_id), []) from {batch} anti join {twins} using (user_id));
+        insert into {table}
+        from (\n{sql}\n)
+        union all
+        select shared.* replace (twins.user_id as user_id)
+        from {shared} as shared
+        inner join (from {twins} semi join {batch} using (user_id)) as twins on shared.user_id = twins.first_id
+        order by 1, 2
+    """
+
+
 def _hindrances(con: Connection, kind: str) -> str:
     """The optimisers that a large batch is faster without. Left as written, each batch hashes whole tables of
     neighbours, which does not pay if those are large, or if it holds one rating for each key, as with items."""
     most = value(con, "select coalesce(max(estimated_size), 0) from duckdb_tables() where table_name = 'neighbours'")
-    return "join_order,build_side_probe_side" if kind == "users" and most <= _MANY_NEIGHBOURS else "join_order"
+    return "join_order,build_side_probe_side" if kind != "items" and most <= _MANY_NEIGHBOURS else "join_order"
 
 
-def _fill(con: Connection, table: str, sql: str, pace: "_Pace", hindrances: str = "") -> None:
+def _fill(con: Connection, step: str, pace: "_Pace", hindrances: str = "") -> None:
     """A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
     not to prepare for splitting. Batches are committed in order, so that the table needs no sorting."""
     reuse_memory(con)
@@ -130,7 +160,7 @@ def _fill(con: Connection, table: str, sql: str, pace: "_Pace", hindrances: str 
         began = monotonic()
         keys = f"select list(key order by place) from {lined_up} where place between {batch[0]} and {batch[-1]}"
         cursor.execute(f"use {database}; begin; set variable batch = ({keys})")
-        cursor.execute(f"insert into {table}\n{sql}").fetchall()
+        cursor.execute(step).fetchall()
         return len(batch), monotonic() - began
 
     running: set[Future[tuple[int, float]]] = set()
@@ -143,7 +173,7 @@ def _fill(con: Connection, table: str, sql: str, pace: "_Pace", hindrances: str 
                     cleanup.enter_context(setting(con, "disabled_optimizers", hindrances))
                     hindrances = ""
                 # Towards the end the threads share what is left, rather than wait for one large batch.
-                size = min(pace.size, max(_WORTH_SHARING, (len(keys) - taken) // workers + 1))
+                size = min(pace.size, max(_WORTH_SHARING, pace.size // 4, (len(keys) - taken) // workers + 1))
                 while len(running) < workers and (batch := keys[taken : taken + size]):
                     cursor = cleanup.enter_context(con.cursor())
                     running.add(task := pool.submit(run, cursor, batch))
@@ -190,8 +220,9 @@ class _TimedPace(_Pace):
     def note(self, count: int, seconds: float) -> None:
         self._quickest = min(self._quickest, seconds)
         per_second = count / seconds
-        # A costly method scans whole tables for each batch. Where there are many, they get longer to spread that cost.
-        longer = per_second * max(_BATCH_SECONDS, 3 * self._quickest)
-        longer = min(max(longer, min(1000, 3 * longer)), self.total / 20)
+        # Each batch scans whole tables, which is most of the quickest one's time. Where there are many batches, they
+        # get longer to spread that cost.
+        longer = per_second * max(_BATCH_SECONDS, 3 * self._quickest, min(10 * self._quickest, _REPORT_SECONDS))
+        longer = min(max(longer, min(1000, 3 * longer)), self.total / 10)
         self.size = int(min(self.largest, 8 * count, max(per_second * _BATCH_SECONDS, longer))) + 1
         super().note(count, seconds)

@@ -206,7 +206,8 @@ class Builder(BaseBuilder):
         keys = built.config.get("keys", EVERYONE)
         if built.kind == "table" and (kind := built.config.get("batches")):
             self._execute(built, no_rows(self.con, sql, keys))
-            in_batches(self.con, built.relation, sql, kind, keys, is_ours=not self.project.own_folder)
+            twins = built.config.get("twins")
+            in_batches(self.con, built.relation, sql, kind, keys, is_ours=not self.project.own_folder, twins=twins)
         elif built.kind == "table" and (slices := int(built.config.get("slices", 1))) > 1:
             self._execute(built, no_rows(self.con, sql, keys))
             in_slices(self.con, built.relation, sql, keys, slices)

@@ -55,7 +55,7 @@ class Questions(ABC, Generic[T]):
             if stored:
                 lists = stored
             elif all or len(asked) > MANY_USERS:
-                lists = self._gathered(asked, method, shaping, is_filtered=bool(options.get("item_filter")))
+                lists = self._gathered(asked, method, shaping, options)
             elif rate is not None:
                 self._matched(typed := self._entries(rate))
                 lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(typed)}{shaping})")
@@ -165,6 +165,10 @@ class Questions(ABC, Generic[T]):
         """The name of a model in schema main, which can then be read, and if a macro, list by `method`."""
 
     @abstractmethod
+    def _has(self, model: str) -> bool:
+        """Whether a model can be read. The file of an earlier release may lack it."""
+
+    @abstractmethod
     def _rules(self, thresholds: Values) -> str:
         """A table of the association rules under these settings."""
 
@@ -191,15 +195,17 @@ class Questions(ABC, Generic[T]):
         self.con.execute(f"create or replace table {RESULT} as {sql}")
         return RESULT
 
-    def _gathered(self, asked: Sequence[str], method: str, shaping: str, *, is_filtered: bool) -> str:
+    def _gathered(self, asked: Sequence[str], method: str, shaping: str, options: Mapping[str, Any]) -> str:
         """A table of the lists of those `asked`, or else of everyone, made in batches."""
         from recsys_sql.batches import EVERYONE, gathered
         from recsys_sql.meta import recorded_folder
 
+        alike = named(method, include_rated=options.get("include_rated")).removeprefix(", ")
+        twins = f"from recsys_staging.twins({alike})" if self._has("twins") else None
         macro = self._ready("recommend_many", method)
         users = f"{EVERYONE} where user_id::varchar in {unnested(asked)}" if asked else EVERYONE
-        is_ours = not (recorded_folder(self.con) or is_filtered)
-        lists = gathered(self.con, f"from {macro}(getvariable('batch'){shaping})", users, is_ours=is_ours)
+        is_ours = not (recorded_folder(self.con) or options.get("item_filter"))
+        lists = gathered(self.con, f"from {macro}(getvariable('batch'){shaping})", users, is_ours=is_ours, twins=twins)
         if asked and (unknown := unknown_users(self.con, asked)):
             self.con.execute(f"insert into {lists} from {macro}({literal(unknown)}{shaping})")
         return lists

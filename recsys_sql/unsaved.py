@@ -47,6 +47,9 @@ class Unsaved(Questions[T]):
             self._recorded = dict(builder.built)
         return builder.need(model).relation
 
+    def _has(self, model: str) -> bool:
+        return bool(self._builder.need(model))
+
     def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
         """Tries the filters that can be wrong before anything is fitted."""
         self._builder.need("item_stats")

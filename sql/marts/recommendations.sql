@@ -1,4 +1,4 @@
 -- Everyone's list by the default method, as of the last build or add. One row per user and rank.
-{{ config(materialized='table', batches='users', follows_add=true) }}
+{{ config(materialized='table', batches='users', twins='from %s()' % ref('twins'), follows_add=true) }}
 select *
 from {{ ref('recommend_many') }}(getvariable('batch'), n := {{ var('mart_size') }})
