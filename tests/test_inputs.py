@@ -216,6 +216,14 @@ def test_purchases_with_a_few_ratings_are_told_how_to_keep_them_all(db):
         db.load("user,item,rating\n1,2,5\n1,3,\n")
 
 
+def test_orders_with_no_customer_are_told_how_to_keep_them_all(db):
+    orders = "Invoice No,sku,CustomerID\n1,a,5\n2,a,\n"
+    with refused('"CustomerID" is empty', "--map 'user=Invoice No' --map 'basket=Invoice No'"):
+        db.load(orders)
+    db.load(orders, columns={"user": "Invoice No", "basket": "Invoice No"})
+    assert db.rows("ratings", "user_id, basket_id") == [(1, 1), (2, 2)]
+
+
 def test_a_series_and_a_column_of_periods_load_too(db):
     frame = pd.DataFrame({"user": [1, 1], "item": [3, 3], "month": pd.Period("2024-01"), "quantity": [2, 5]})
     load(db.con, Sources(ratings=frame.groupby(["user", "item", "month"]).quantity.sum()))

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -21,8 +21,6 @@ _COMPLAINTS = {
     "time": "is not a time in a known spelling (see --date-format)",
     "year": "is not a year",
 }
-_UNRATED = "If only some purchases are rated, --map rating= counts every row as a like."
-_ROW_NAMES = "If the rows begin with R's row names, which have no header, save the file with row.names = FALSE."
 
 
 @dataclass(frozen=True)
@@ -174,15 +172,22 @@ class Stager:
         if rejected and not self.sources.skip_bad_rows:
             line, fault, text = first
             others = f" and the {rejected - 1:,} more that cannot be read" * (rejected > 1)
-            is_unrated = "rating" in self.positions and fault == self._empty(self.positions["rating"])
-            width = len(self.table.names)
-            is_numbered = fault == MISCOUNT.format(width, width + 1) and text.startswith('"1"') and line == 2
             raise RecsysError(
                 f"{self.table.place(line)}: {fault}.\n    {text[:200]!r}\n"
                 f"Correct this row{others}, or use --skip-bad-rows to go on and keep a table of rejects."
-                + (f"\n{_UNRATED}" if is_unrated else "")
-                + (f"\n{_ROW_NAMES}" if is_numbered else "")
+                + "".join(f"\n{advice}" for advice in self._advice(line, fault, text))
             )
+
+    def _advice(self, line: int, fault: str, text: str) -> Iterator[str]:
+        """For a fault that is usual in some kind of file, where leaving the rows out would lose much."""
+        names, at = self.table.names, self.positions
+        if "rating" in at and fault == self._empty(at["rating"]):
+            yield "If only some purchases are rated, --map rating= counts every row as a like."
+        if "basket" in at and at["basket"] != at["user"] and fault == self._empty(at["user"]):
+            options = shlex.join(["--map", f"user={names[at['basket']]}", "--map", f"basket={names[at['basket']]}"])
+            yield f"If these are guests' orders, {options} keeps them, and counts every order as a user."
+        if fault == MISCOUNT.format(len(names), len(names) + 1) and text.startswith('"1"') and line == 2:
+            yield "If the rows begin with R's row names, which have no header, save the file with row.names = FALSE."
 
     def _empty(self, at: int) -> str:
         return f'column "{self.table.names[at]}" is empty'
