@@ -70,6 +70,19 @@ class Trial:
         builder = self._serving("predict")
         return records(builder.con, builder.sql("rating_metrics", held_out=HELD_OUT))[0]
 
+    def note_newcomers(self) -> None:
+        """Say so if most of those judged are unknown to the models, as after a cut in time they may be."""
+        [(judged, known)] = self.builder.con.execute(f"""
+            select count(*), count(stats.user_id)
+            from ({self.builder.sql("judged_users", held_out=HELD_OUT)})
+            left join {self.builder.need("user_stats").relation} as stats using (user_id)
+        """).fetchall()
+        if known < judged / 2:
+            log.warning(
+                f"{judged - known:,} of the {judged:,} users judged have no earlier ratings, and get each method's "
+                "fallback. To compare the methods' own lists, use --split latest."
+            )
+
     def _serving(self, method: str) -> Builder:
         self.builder.serve(method)
         self.builder.need("user_stats")
@@ -94,6 +107,7 @@ def trial(source: Builder, split: Split, **swaps: str) -> Iterator[Trial]:
         if not value(con, "select count(*) from hidden where is_hit"):
             advice = " Try fewer --folds." * (split.folds > 1)
             advice += " If over a fifth of the rows share the last time, use --split latest." * (split.kind == "time")
+            advice += " It takes users with several ratings." * (split.kind == "latest")
             raise RecsysError(f"There is too little data to evaluate: no like could be held out.{advice}")
         [filled] = records(con, f"select count(columns('^(quantity|basket_id|review)$')) from ({source.sql('events')})")
         absent = [column for column, count in filled.items() if not count]
@@ -122,6 +136,8 @@ def evaluate(
 
     def judge(cursor: Connection, fold: int) -> Generator[tuple[Question, Values], None, None]:
         with trial(file_builder(cursor, plan), replace(split, fold=fold), **once) as fitted:
+            if split.kind == "time":
+                fitted.note_newcomers()
             for method in methods or _possible(plan, fitted.builder):
                 log.info("Evaluating %s%s", method, f", fold {fold + 1}" if split.folds > 1 else "")
                 if method == "predict":

@@ -81,11 +81,30 @@ def note_fallback(con: Connection, lists: str, method: str, ids: Sequence[str] =
         log.warning(f"{method} found too few items, so {filled:,} of {rows:,} rows come from the fallback: {fallback}.")
 
 
-def note_no_rules(con: Connection, rules: str) -> None:
-    if not value(con, f"select count(*) from {rules}"):
+def note_unlisted(con: Connection, lists: str, ids: Sequence[str]) -> None:
+    """Say so if some of these users, or with none named of all users, have no list of their own in `lists`."""
+    [(listed, nameless)] = con.execute(
+        f"select count(*), count_if(user_id is null) from {lists} where rank = 1"
+    ).fetchall()
+    wanted = len(set(ids)) or value(con, "select count(*) from main.user_stats")
+    if nameless and listed < wanted:
+        log.warning("The users here are whole numbers, so other ids share one list, which has no user_id.")
+    elif 0 < listed < wanted:
         log.warning(
-            "There are no rules. If any basket has several items, give a low --min-support or --min-confidence."
+            f"{wanted - listed:,} of {wanted:,} users get no list, as they have rated every item that qualifies."
         )
+
+
+def note_no_rules(con: Connection, rules: str, wanted: str) -> None:
+    """`wanted` is the condition on those to be shown."""
+    [(found, shown)] = con.execute(f"select count(*), count_if({wanted}) from {rules}").fetchall()
+    if not shown:
+        lack = (
+            "No rule starts from this item. If it shares any basket"
+            if found
+            else "There are no rules. If any basket has several items"
+        )
+        log.warning("%s, give a low --min-support or --min-confidence.", lack)
 
 
 def note_audience(con: Connection, audience: str) -> None:

@@ -63,6 +63,8 @@ class Questions(ABC, Generic[T]):
                 lists = self._compute(f"from {self._ready('recommend_many', method)}({literal(asked)}{shaping})")
             if asked or users is None:
                 notes.note_fallback(self.con, lists, method, asked)
+            if all or len(asked) > 1:
+                notes.note_unlisted(self.con, lists, asked)
             return self._deliver(self.con.sql(f"from {lists}" if all else f"from {lists} order by user_id, rank"))
 
     def similar(
@@ -92,10 +94,10 @@ class Questions(ABC, Generic[T]):
         thresholds = {"rules_min_support": min_support, "rules_min_confidence": min_confidence}
         with plain_errors():
             table = self._rules({name: least for name, least in thresholds.items() if least is not None})
-            notes.note_no_rules(self.con, table)
-        wanted = "true"
-        if title is not None or item is not None:
-            wanted = f"{self._item(title, item)} in (antecedent_id_1, antecedent_id_2, antecedent_id_3)"
+            wanted = "true"
+            if title is not None or item is not None:
+                wanted = f"{self._item(title, item)} in (antecedent_id_1, antecedent_id_2, antecedent_id_3)"
+            notes.note_no_rules(self.con, table, wanted)
         return self._answer(f"from {table} where {wanted} limit {literal(n and OPTIONS['n'].parse(n))}")
 
     def evaluate(

@@ -69,7 +69,7 @@ class Results:
         when = " before the latest build or add" if row["evaluated_at"] < data.changed_at else ""
         verdict = (
             f"In a test on hidden likes{when}, the method in use ({row['method']}) found at least one "
-            f"in its top {row['k']} for {percent(row['hit_rate'])} of users."
+            f"in its top {row['k']} for {percent(row['hit_rate'])} of the users tested."
         )
         if baseline is not row:
             verdict += f" Simply listing the most popular items did so for {percent(baseline['hit_rate'])}."
@@ -92,6 +92,7 @@ def section(results: Results, data: Overview) -> Section:
         _TITLE,
         f"We hid {hidden}, let each method learn from the rest, and "
         f"checked its top {best['k']} for {counted(best['n_users'], 'user')} against the hidden likes."
+        + " Users who came only after the cut get a method’s fallback, not its own list." * (best["split"] == "time")
         + " The dark bar is the method in use." * bool(in_use)
         + " Thin lines are 95% margins of error.",
         cards,
@@ -142,7 +143,7 @@ def _reach(rows: list[Row], in_use: list[int]) -> Card:
     shares, widest = [row["coverage"] for row in rows], max(rows, key=lambda row: row["coverage"])
     return Card(
         "How much of the catalogue gets shown",
-        f"Across everyone’s lists, {rows[0]['method']} shows {percent(shares[0])} of all items"
+        f"Across the lists in the test, {rows[0]['method']} shows {percent(shares[0])} of all items"
         + ("." if widest is rows[0] else f"; {widest['method']} shows the most, {percent(widest['coverage'])}."),
         charts.bars([row["method"] for row in rows], shares, list(map(percent, shares)), in_use),
     )

@@ -14,7 +14,7 @@ select
     hit_rate,  -- The share of users with at least one hit.
     coverage,  -- The share of the catalogue that is listed for anyone.
     novelty,  -- How little known the listed items are, in bits.
-    variety,  -- Distinct series and genre sets per listed item.
+    variety,  -- Distinct series, and genre sets if there are any, per listed item.
     rmse,  -- For predict: root mean squared error, in stars.
     mae,  -- For predict: mean absolute error, in stars.
     evaluated_at  -- When it was measured, in UTC.

@@ -8,7 +8,8 @@ select
     count(*) as n_ratings,
     round(count(*) / (select count(*) from {{ rated }}), 4) as share,
     round(avg(rated.rating), 2) as mean_rating,
-    arg_min(items.title, (-coalesce({{ fondness }}, 0), stats.popularity_rank)) as favourite
+    arg_min(items.title, (-coalesce({{ fondness }}, 0), stats.popularity_rank))
+    filter (where {{ liking('rated.rating') }} > 0) as favourite
 from {{ rated }} as rated
 inner join {{ ref('item_genres') }} as item_genres on rated.item_id = item_genres.item_id
 inner join {{ ref('items') }} as items on rated.item_id = items.item_id

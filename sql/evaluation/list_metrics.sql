@@ -58,5 +58,5 @@ select
     avg((found > 0)::integer) as hit_rate,
     (select count(distinct item_id) from marked) / (select count(*) from {{ ref('items') }}) as coverage,
     avg(novelty) as novelty,
-    (avg(n_series / nullif(n_listed, 0)) + (select avg(share) from genre_mix)) / 2 as variety
+    list_avg([avg(n_series / nullif(n_listed, 0)), (select nullif(avg(share), 0) from genre_mix)]) as variety
 from per_user

@@ -1,4 +1,4 @@
--- Slow unless filtered on user_id. The users most like each user. One row per user and neighbour.
+-- Slow unless filtered on user_id. The most alike users who have rated something more. One row per user and neighbour.
 with similar_enough as (
     select
         correlations.user_id,
@@ -9,11 +9,12 @@ with similar_enough as (
         ) as similarity
     from {{ ref('user_based.correlations') }} as correlations
     inner join {{ ref('user_stats') }} as stats on correlations.neighbour_id = stats.user_id
-    {%- if var('user_based_min_overlap') > 0 or var('user_based_min_correlation') > -1 %}
     where
-        correlations.overlap > {{ var('user_based_min_overlap') }}
+        ({{ given('all_alike', false) }} or stats.n_ratings > correlations.n_shared)
+        {%- if var('user_based_min_overlap') > 0 or var('user_based_min_correlation') > -1 %}
+        and correlations.overlap > {{ var('user_based_min_overlap') }}
         and coalesce(correlations.correlation, 0) >= {{ var('user_based_min_correlation') }}
-    {%- endif %}
+        {%- endif %}
 ),
 
 keyed as (

@@ -12,7 +12,7 @@ select
     round(neighbours.similarity, 9) as similarity,
     correlations.n_shared,
     round(correlations.correlation, 9) as correlation
-from {{ ref('user_based.neighbours', n_neighbours='n', **whole) }} as neighbours
+from {{ ref('user_based.neighbours', n_neighbours='n', all_alike=true, **whole) }} as neighbours
 inner join {{ ref('user_based.correlations', **whole) }} as correlations
     on neighbours.neighbour_id = correlations.neighbour_id
 order by neighbours.rank
