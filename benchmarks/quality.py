@@ -25,7 +25,7 @@ from recsys_sql.scratch import file_builder
 
 HYBRID_TARGETS = {"latest": "≥ 1.05", "time": "≥ 1"}  # by split
 COARSER = {"dates alone": "* replace (timestamp // 86400 * 86400 as timestamp)", "no times": "* exclude (timestamp)"}
-UNDATED = ("filmtrust", "insteval", "epinions")
+UNDATED = ("filmtrust", "insteval", "epinions", "jester", "msweb", "epub")
 COLLABORATIVE = ["user_based", "item_based", "covisit", "rules", "latent", "ease"]
 
 
@@ -116,7 +116,7 @@ def movies(name: str, folder: Path, peers_only: bool) -> None:
 
 
 def against_best(label: str, source: Path | None = None, **inputs: Any) -> Row:
-    with built(source, select=["popular"], **inputs) as recommender:
+    with built(source, select=["popular"], settings={"evaluation_users": 0}, **inputs) as recommender:
         peers = peer_results(split_rows(recommender, "latest"))["ndcg"]
         ours = recommender.evaluate(["hybrid"])["ndcg"].item()
     return [label, f"{ours:.4f}", f"{peers.idxmax()}: {peers.max():.4f}", f"{ours / peers.max():.3f}x"]
@@ -144,8 +144,10 @@ def purchases(name: str, folder: Path) -> None:
     with built(None, select=["popular"], columns=sources.RETAIL_COLUMNS, **files) as recommender:
         ours = recommender.evaluate(["hybrid", "popular"]).set_index("method")
         show_ours(name, recommender, ours)
-    row = ["hybrid to popular", *verdict(ours["ndcg"]["hybrid"] / ours["ndcg"]["popular"], "> 1")]
-    show(f"{name}: targets", ["nDCG@10", *VERDICT], [row])
+        peers = peer_results(split_rows(recommender, "latest"))["ndcg"]
+    others = {"popular": ours["ndcg"]["popular"], f"the best peer, {peers.idxmax()}": peers.max()}
+    rows = [[f"hybrid to {other}", *verdict(ours["ndcg"]["hybrid"] / ndcg, "> 1")] for other, ndcg in others.items()]
+    show(f"{name}: targets", ["nDCG@10", *VERDICT], rows)
 
 
 def main(peers_only: bool) -> None:

@@ -72,7 +72,8 @@ def in_batches(
     size = max(8, min(max(first, 200_000_000 // ratings), total // threads(con) + 1, largest))
     hindrances = _hindrances(con, kind) if is_ours else ""
     _fill(con, step, _TimedPace(kind, total, size, largest), hindrances)
-    con.execute(f"drop table if exists {_aside(con, 'shared')}" * bool(twins))
+    if twins:
+        con.execute(f"drop table if exists {_aside(con, 'shared')}")
 
 
 def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) -> None:
