@@ -126,6 +126,14 @@ def test_where_repeats_are_common_a_customers_own_items_come_first_the_most_boug
     assert (times.groupby("user_id").max() - leading <= 1).all()
 
 
+def test_in_a_shop_too_only_short_histories_lean_on_what_is_popular():
+    random = np.random.default_rng(0)
+    log = pd.DataFrame([(user, item) for user in range(40) for item in random.choice(30, user + 1)], columns=PAIR)
+    with recsys_sql.from_source(ratings=pd.concat([log, log])) as shop:
+        terms = shop.con.sql(f"from {shop._ready('hybrid.terms')} where term = 'popular'").df()
+    assert set(terms.user_id) == set(log.groupby("user_id").item_id.nunique().loc[lambda n: n < 10].index)
+
+
 def test_play_counts_in_a_file_whose_defaults_reorder(run):
     Path("plays.csv").write_text("user,item,plays\nann,a,2\nann,b,90\nbo,a,3\nbo,c,4\ncy,a,5\ncy,d,1\n")
     Path("items.csv").write_text("item,genre,price\na,Rock,1\nb,Rock,2\nc,Rock,3\nd,Rock,4\n")

@@ -15,8 +15,3 @@
     {%- endif -%}
     {{ ref(member.name ~ '.' ~ model, depth=blend_depth(), **swaps) }}
 {%- endmacro %}
-
-{# In a shop everyone buys the staples: no history is too long for them. #}
-{% macro short_history() -%}
-    {{ if_repeats_are_common(1000000, var('hybrid_short_history')) }}
-{%- endmacro %}

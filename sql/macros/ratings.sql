@@ -66,11 +66,6 @@
     {{ 0 if fact('has_stars') else run_query(counting)[0].share }}
 {%- endmacro %}
 
-{# `common` where a fifth of the rows are repeats, as in a shop. #}
-{% macro if_repeats_are_common(common, rare) -%}
-    {{ common if repeats_per_rating() | float > 0.25 else rare }}
-{%- endmacro %}
-
 {# Settings spell "no limit" as 0. #}
 {% macro within(position, limit) -%}
     {%- if limit -%} {{ position }} <= {{ limit }} {%- else -%} true {%- endif -%}

@@ -16,7 +16,8 @@ with chosen as (
     union all
     select user_id, item_id, 1 as quantity
     from {{ ref('history') }}
-    where {{ if_repeats_are_common(true, false) }}  -- There, what was chosen once is likely to be again.
+    -- Where a fifth of the rows are repeats, as in a shop, what was chosen once is likely to be again.
+    where {{ repeats_per_rating() | float > 0.25 }}
 ),
 
 counted as (

@@ -3,4 +3,4 @@ select
     user_id,
     n_ratings
 from {{ ref('users') }}
-where n_ratings between 1 and {{ short_history() }} - 1
+where n_ratings between 1 and {{ var('hybrid_short_history') }} - 1
