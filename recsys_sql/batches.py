@@ -61,17 +61,17 @@ def in_batches(
     If all of it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
     the optimiser does not know the worth of. We then also know which users are `twins`, and compute their rows once.
     On large data, where one user may take seconds, the `first` batches are small and give the estimate. Where
-    histories are short, the `largest` hold more users.
+    histories are short, as an item's is, the `largest` hold more.
     """
     step = f"insert into {table} from (\n{sql}\n) order by 1, 2"
     if is_ours and twins:
         step = _sharing(con, table, sql, keys_sql, twins) or step
     total = _line_up(con, keys_sql)
     [(users, ratings)] = con.execute("select count(*), coalesce(sum(n_ratings), 0) + 1 from main.user_stats").fetchall()
-    largest = largest or max(4096, 50_000 * users // ratings * (kind != "items"))
+    largest = largest or max(4096, 50_000 if kind == "items" else 50_000 * users // ratings)
     size = max(8, min(max(first, 200_000_000 // ratings), total // threads(con) + 1, largest))
     hindrances = _hindrances(con, kind) if is_ours else ""
-    _fill(con, step, _TimedPace(kind, total, size, largest), hindrances)
+    _fill(con, step, _TimedPace(kind, total, size, largest, _REPORT_SECONDS * is_ours), hindrances)
     if twins:
         con.execute(f"drop table if exists {_aside(con, 'shared')}")
 
@@ -216,6 +216,7 @@ class _TimedPace(_Pace):
     """Sizes the next batch by the last one's time."""
 
     largest: int
+    patience: float  # seconds. Memory grows with a batch's time, unless we know that `largest` bounds it.
     _quickest = float("inf")
 
     def note(self, count: int, seconds: float) -> None:
@@ -223,7 +224,7 @@ class _TimedPace(_Pace):
         per_second = count / seconds
         # Each batch scans whole tables, which is most of the quickest one's time. Where there are many batches, they
         # get longer to spread that cost.
-        longer = per_second * max(_BATCH_SECONDS, 3 * self._quickest, min(10 * self._quickest, _REPORT_SECONDS))
+        longer = per_second * max(_BATCH_SECONDS, 3 * self._quickest, min(10 * self._quickest, self.patience))
         longer = min(max(longer, min(1000, 3 * longer)), self.total / 10)
         self.size = int(min(self.largest, 8 * count, max(per_second * _BATCH_SECONDS, longer))) + 1
         super().note(count, seconds)
