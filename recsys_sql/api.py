@@ -139,7 +139,7 @@ class Recommender(Questions[T]):
             user, shaping, item_id = self._user(user), self._shaping(method, options), self._item(title, item)
             self._compute(f"from main.explain_score({literal(user)}, {item_id}{shaping})")
             if not value(self.con, f"select count(*) from {RESULT}"):
-                note_no_score(self.con, user, item_id)
+                note_no_score(self.con, user, item_id, include_rated=self._option("include_rated", options))
             return self._deliver(self.con.sql(f"from {RESULT}"))
 
     def audience(self, title: Id | None = None, *, item: Id | None = None, method: str | None = None, n: int = 10) -> T:
@@ -254,6 +254,14 @@ class Recommender(Questions[T]):
 
     def _has(self, model: str) -> bool:
         return bool(value(self.con, f"select count(*) from recsys_meta.models where name = {literal(model)}"))
+
+    def _option(self, name: str, options: Mapping[str, Any]) -> Any:
+        """As given, or else as the file was built."""
+        from recsys_sql import meta
+
+        return (
+            meta.recorded_settings(self.con)[name] if options.get(name) is None else OPTIONS[name].parse(options[name])
+        )
 
     def _stored(self, options: Mapping[str, Any]) -> str | None:
         """A short list by the hybrid is the start of a longer one, unless it is reordered."""

@@ -73,7 +73,7 @@ def note_fallback(con: Connection, lists: str, method: str, ids: Sequence[str] =
     fallback = value(con, f"select any_value(fallback) from recsys_meta.methods where method = {literal(method)}")
     [(rows, filled)] = con.execute(f"select count(*), count_if(method = {literal(fallback)}) from {lists}").fetchall()
     if not rows:
-        log.warning("No item qualifies. Loosen the filters, or let rated items in with --include-rated.")
+        log.warning("No item qualifies: each is filtered out or, without --include-rated, already rated.")
     elif filled and (unknown := unknown_users(con, ids)):
         who = f"User {unknown[0]} has" if len(unknown) == 1 else f"{len(unknown):,} users (such as {unknown[0]}) have"
         log.warning("%s no ratings here, so the fallback answers: %s.", who, fallback)
@@ -83,16 +83,15 @@ def note_fallback(con: Connection, lists: str, method: str, ids: Sequence[str] =
 
 def note_unlisted(con: Connection, lists: str, ids: Sequence[str]) -> None:
     """Say so if some of these users, or with none named of all users, have no list of their own in `lists`."""
-    [(listed, nameless)] = con.execute(
-        f"select count(*), count_if(user_id is null) from {lists} where rank = 1"
-    ).fetchall()
-    wanted = len(set(ids)) or value(con, "select count(*) from main.user_stats")
-    if nameless and listed < wanted:
+    firsts = f"(select user_id from {lists} where rank = 1)"
+    [(listed, nameless)] = con.execute(f"select count(*), count_if(user_id is null) from {firsts}").fetchall()
+    users = "main.user_stats" + f" where user_id::varchar in {unnested(ids)}" * bool(ids)
+    unlisted = value(con, f"select count(*) from (from {users}) anti join {firsts} using (user_id)")
+    wanted = len(set(ids)) or listed + unlisted
+    if listed and unlisted:
+        log.warning(f"{unlisted:,} of {wanted:,} users get no list, as they have rated every item that qualifies.")
+    if nameless and listed + unlisted < wanted:
         log.warning("The users here are whole numbers, so other ids share one list, which has no user_id.")
-    elif 0 < listed < wanted:
-        log.warning(
-            f"{wanted - listed:,} of {wanted:,} users get no list, as they have rated every item that qualifies."
-        )
 
 
 def note_no_rules(con: Connection, rules: str, wanted: str) -> None:
@@ -104,7 +103,7 @@ def note_no_rules(con: Connection, rules: str, wanted: str) -> None:
             if found
             else "There are no rules. If any basket has several items"
         )
-        log.warning("%s, give a low --min-support or --min-confidence.", lack)
+        log.warning("%s, give a low --min-support and --min-confidence.", lack)
 
 
 def note_audience(con: Connection, audience: str) -> None:
@@ -114,13 +113,18 @@ def note_audience(con: Connection, audience: str) -> None:
         log.warning(f"Too few users lean to this item, so {filled:,} of {rows:,} rows are just the most active ones.")
 
 
-def note_no_score(con: Connection, user: str, item: str) -> None:
+def note_no_score(con: Connection, user: str, item: str, *, include_rated: bool) -> None:
     """`item` is SQL."""
     rated = f"select count(*) from main.ratings where item_id = {item} and user_id::varchar = {literal(user)}"
     if unknown_users(con, [user]):
         log.warning("User %s has no ratings here, so only the fallback scores items. Name it with --method.", user)
+    elif (is_own := value(con, rated)) and include_rated:
+        log.warning(
+            "This user has had the item, and has no score for it: it is filtered out or too far down. "
+            "A row with the method repeat is listed for how often they chose the item, and has no terms."
+        )
     else:
-        cause = "they rated it (see --include-rated)" if value(con, rated) else "it is filtered out or too far down"
+        cause = "they rated it (see --include-rated)" if is_own else "it is filtered out or too far down"
         log.warning(
             f"This user has no score for the item: {cause}. "
             "For a row of a list, give the list's filters and -n, and the row's method. Habit and boost have no terms."

@@ -216,9 +216,13 @@ def test_purchases_with_a_few_ratings_are_told_how_to_keep_them_all(db):
         db.load("user,item,rating\n1,2,5\n1,3,\n")
 
 
-def test_orders_with_no_customer_are_told_how_to_keep_them_all(db):
-    orders = "Invoice No,sku,CustomerID\n1,a,5\n2,a,\n"
-    with refused('"CustomerID" is empty', "--map 'user=Invoice No' --map 'basket=Invoice No'"):
+@pytest.mark.parametrize("nobody", ["", "NULL"])
+def test_orders_with_no_customer_are_told_how_to_keep_them_all_but_not_to_mix_them_with_customers(db, nobody):
+    orders = f"Invoice No,sku,CustomerID\n1,a,5\n2,a,{nobody}\n"
+    db.load("Invoice No,sku,CustomerID\n1,a,5\n")
+    with pytest.raises(RecsysError, match=r"table of rejects\.$"):
+        db.add(orders)
+    with refused('"CustomerID"', "--map 'user=Invoice No' --map 'basket=Invoice No'"):
         db.load(orders)
     db.load(orders, columns={"user": "Invoice No", "basket": "Invoice No"})
     assert db.rows("ratings", "user_id, basket_id") == [(1, 1), (2, 2)]

@@ -9,6 +9,8 @@ import pytest
 from cases import exhaustive
 
 import recsys_sql
+from recsys_sql.engine import value
+from recsys_sql.settings import SAMPLE
 
 COLUMNS = ["order_id", "customer", "sku", "quantity", "date"]
 ORDERS = pd.DataFrame(
@@ -132,6 +134,23 @@ def test_in_a_shop_too_only_short_histories_lean_on_what_is_popular():
     with recsys_sql.from_source(ratings=pd.concat([log, log])) as shop:
         terms = shop.con.sql(f"from {shop._ready('hybrid.terms')} where term = 'popular'").df()
     assert set(terms.user_id) == set(log.groupby("user_id").item_id.nunique().loc[lambda n: n < 10].index)
+
+
+def test_similar_items_do_not_depend_on_what_counts_as_a_short_history():
+    def similar(limit):
+        with recsys_sql.from_source(SAMPLE, settings={"hybrid_short_history": limit, "hybrid_ease": 0}) as data:
+            return data.similar(1)
+
+    pd.testing.assert_frame_equal(similar(2), similar(1000))
+
+
+def test_explain_knows_when_own_items_are_let_in(sample, caplog):
+    item = value(sample.con, "select min(item_id) from ratings where user_id = 42")
+    assert sample.explain(42, item=item, include_rated=True, except_items=[item]).empty
+    assert "the method repeat" in caplog.text
+    assert "see --include-rated" not in caplog.text
+    assert sample.explain(42, item=item).empty
+    assert "see --include-rated" in caplog.text
 
 
 def test_play_counts_in_a_file_whose_defaults_reorder(run):

@@ -267,7 +267,7 @@ def test_stored_results_are_compared_only_within_one_split(bare_file):
     ]
     text = report(with_results(bare_file, *rows), ["u1"]).text
     assert "(covisit) found at least one in its top 7 for 20% of the users tested" in text
-    assert "did so for 60%. Another method, popular, scored clearly better." in text
+    assert "did so for 60%. Another method, popular, scored clearly better. The test was a cut in time" in text
     assert "0.900" not in text
     assert "predate" not in text
 

@@ -42,6 +42,9 @@ def test_users_left_without_a_list_are_counted(cafe, caplog):
     assert "no list" not in caplog.text
     assert cafe.recommend(all=True, method="popular").user_id.nunique() == 180
     assert "1 of 181 users get no list" in caplog.text
+    cafe.recommend(users=[0, 180, "abc"], method="popular")
+    assert "1 of 3 users get no list" in caplog.text
+    assert "other ids" not in caplog.text
     cafe.recommend(users=[0, "abc", "xyz"], method="popular")
     assert "other ids share one list" in caplog.text
 
@@ -59,6 +62,6 @@ def test_a_disliked_item_is_no_favourite_and_single_ratings_cannot_be_judged():
     recsys_sql.build(ratings=ratings, items=catalogue, select=["popular"])
     with recsys_sql.connect() as file:
         assert [file.profile(user).favourite.notna().item() for user in (1, 2)] == [False, True]
-        assert "they dislike them all" in Path(file.report(users=[1])).read_text()
+        assert "they dislike all of those" in Path(file.report(users=[1])).read_text()
         with pytest.raises(RecsysError, match="users with several ratings"):
             file.evaluate()

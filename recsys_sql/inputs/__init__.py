@@ -37,8 +37,7 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
         staged = {}
         for kind, table in tables.items():
             cleanup.callback(con.execute, f"drop table if exists recsys_raw.incoming_{kind}")
-            lean = kind == "ratings"
-            staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}", lean).run()
+            staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}").run()
         raw.create_missing(con)
         if "ratings" in tables and not roles.is_mapped("item", sources.columns):
             _check_line_keys(con, tables["ratings"].name, staged["ratings"].reading["item"])
@@ -79,7 +78,9 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         before = raw.types(con, "recsys_raw.ratings")
         followed = habits.followed(con, sources, tables["ratings"])
         integers = [column for column, type_ in before.items() if type_ == "BIGINT"]
-        staged = Stager(con, "ratings", tables["ratings"], followed, "temp.arrivals", integers=integers).run()
+        staged = Stager(
+            con, "ratings", tables["ratings"], followed, "temp.arrivals", is_added=True, integers=integers
+        ).run()
         added.keep_integers(con, tables["ratings"].name, before)
         if sources.baskets:
             added.number_on(con, "temp.arrivals", added.EVERYTHING)

@@ -46,7 +46,7 @@ class _Field:
 class Stager:
     """Reads `table`, an input of some kind, into the new table `target`.
 
-    A `lean` one stores only the input's roles. `integers` names the columns that have held only those so far.
+    If it `is_added` to loaded rows, `integers` names the columns that have held only those so far.
     """
 
     def __init__(
@@ -56,11 +56,12 @@ class Stager:
         table: Table,
         sources: Sources,
         target: str,
-        lean: bool = False,
+        is_added: bool = False,
         integers: Collection[str] = (),
     ):
         self.con, self.kind, self.table, self.sources = con, kind, table, sources
-        self.target, self.lean, self.integers = target, lean, integers
+        self.target, self.is_added, self.integers = target, is_added, integers
+        self.lean = kind == "ratings" and not is_added  # the table then stores only the input's roles
         self.positions = roles.assign(kind, table.name, table.names, sources.columns)
         self.date_format = sources.date_format
         self.extras = extras.select(table, self.positions.values(), kind)
@@ -183,11 +184,16 @@ class Stager:
         names, at = self.table.names, self.positions
         if "rating" in at and fault == self._empty(at["rating"]):
             yield "If only some purchases are rated, --map rating= counts every row as a like."
-        if "basket" in at and at["basket"] != at["user"] and fault == self._empty(at["user"]):
+        # Not among added rows, where an order's number might be a known customer's.
+        if "basket" in at and at["basket"] != at["user"] and self._lacks_user(fault) and not self.is_added:
             options = shlex.join(["--map", f"user={names[at['basket']]}", "--map", f"basket={names[at['basket']]}"])
             yield f"If these are guests' orders, {options} keeps them, and counts every order as a user."
         if fault == MISCOUNT.format(len(names), len(names) + 1) and text.startswith('"1"') and line == 2:
             yield "If the rows begin with R's row names, which have no header, save the file with row.names = FALSE."
+
+    def _lacks_user(self, fault: str) -> bool:
+        at = self.positions["user"]
+        return fault.startswith((self._empty(at), f'column "{self.table.names[at]}" has no id'))
 
     def _empty(self, at: int) -> str:
         return f'column "{self.table.names[at]}" is empty'

@@ -75,6 +75,8 @@ class Results:
             verdict += f" Simply listing the most popular items did so for {percent(baseline['hit_rate'])}."
         if row["ndcg"] + _margin(row) < best["ndcg"] - _margin(best):
             verdict += f" Another method, {best['method']}, scored clearly better."
+        if row["split"] == "time":
+            verdict += " The test was a cut in time, so it counts users too new for a list of their own."
         return verdict
 
 

@@ -57,7 +57,7 @@ def _taste(con: Connection, data: Overview, user: str) -> Card:
         return Card("Their taste", "Their items have no genres, so there is no profile to draw.")
     top, shares = genres[0], [genre["share"] for genre in genres]
     example = "their favourite there is" if data.has_stars else "one of them is"
-    example = f"{example} “{top['favourite']}”" if top["favourite"] else "they dislike them all"
+    example = f"{example} “{top['favourite']}”" if top["favourite"] else "they dislike all of those"
     return Card(
         "Their taste",
         f"{top['genre']} accounts for {percent(top['share'])} of their items; {example}.",

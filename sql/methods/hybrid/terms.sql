@@ -11,9 +11,12 @@ weights as (
         members.member,
         members.name,
         members.weight
-        * case when members.short_histories_only then 1 - users.n_ratings / {{ var('hybrid_short_history') }} else 1 end
         * {{ if_ordered(1, 'coalesce(members.reach / greatest(users.n_ratings, members.reach), 1)') }}
-        * case when {{ stands_for_an_item('users.user_id') }} then members.similar_factor else 1 end as weight
+        * case
+            when {{ stands_for_an_item('users.user_id') }} then members.similar_factor
+            when members.short_histories_only then 1 - users.n_ratings / {{ var('hybrid_short_history') }}
+            else 1
+        end as weight
     from {{ ref('users') }} as users
     cross join (
         values
