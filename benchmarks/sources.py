@@ -46,37 +46,31 @@ def held_out(folder: Path) -> Path:
 
 def as_log(folder: Path) -> Path:
     """The same ratings as a site would log them: in order of time, with text ids, and no catalogue."""
-    log = folder.with_name(f"{folder.name}-log")
-    if not log.exists():
-        (draft := log.with_suffix(".draft")).mkdir(exist_ok=True)
-        texts = "* replace ('u' || md5(userId::varchar)[:10] as userId, 'i' || movieId as movieId)"
-        duckdb.read_csv(folder / "ratings.csv").select(texts).order("timestamp").write_csv(str(draft / "ratings.csv"))
-        draft.rename(log)
-    return log
+    texts = "* replace ('u' || md5(userId::varchar)[:10] as userId, 'i' || movieId as movieId)"
+    log = duckdb.read_csv(folder / "ratings.csv").select(texts).order("timestamp")
+    return _cached(f"{folder.name}-log", log)
 
 
 def as_visits(folder: Path) -> Path:
     """The same ratings as a site without logins would see them: each user is many visitors, most with one rating."""
-    visits = folder.with_name(f"{folder.name}-visits")
-    if not visits.exists():
-        (draft := visits.with_suffix(".draft")).mkdir(exist_ok=True)
-        is_new = "(md5_number_lower(userId || ' ' || movieId) % 3 > 0)::integer"
-        visitor = f"userId * 10000 + sum({is_new}) over (partition by userId order by timestamp, movieId)"
-        ratings = duckdb.read_csv(folder / "ratings.csv").select(f"* replace ({visitor} as userId)")
-        ratings.order("timestamp").write_csv(str(draft / "ratings.csv"))
-        draft.rename(visits)
-    return visits
+    is_new = "(md5_number_lower(userId || ' ' || movieId) % 3 > 0)::integer"
+    visitor = f"userId * 10000 + sum({is_new}) over (partition by userId order by timestamp, movieId)"
+    visits = duckdb.read_csv(folder / "ratings.csv").select(f"* replace ({visitor} as userId)").order("timestamp")
+    return _cached(f"{folder.name}-visits", visits)
 
 
 def as_ratings(retail: Path, by: str = "user") -> Path:
     """The retail purchases as the ratings.csv that the peers read. `by` "basket", each basket is a user."""
-    if not (folder := CACHE / f"retail-by-{by}").exists():
+    columns = "{} as userId, {item} as movieId, {time} as timestamp".format(RETAIL_PURCHASES[by], **RETAIL_PURCHASES)
+    bought = duckdb.read_parquet(str(retail / "transactions.parquet")).filter("quantity > 0")
+    return _cached(f"retail-by-{by}", bought.select(columns))
+
+
+def _cached(name: str, ratings: duckdb.DuckDBPyRelation) -> Path:
+    """A folder with these as its ratings.csv, written on first use."""
+    if not (folder := CACHE / name).exists():
         (draft := folder.with_suffix(".draft")).mkdir(parents=True, exist_ok=True)
-        columns = "{} as userId, {item} as movieId, {time} as timestamp".format(
-            RETAIL_PURCHASES[by], **RETAIL_PURCHASES
-        )
-        bought = duckdb.read_parquet(str(retail / "transactions.parquet")).filter("quantity > 0")
-        bought.select(columns).write_csv(str(draft / "ratings.csv"))
+        ratings.write_csv(str(draft / "ratings.csv"))
         draft.rename(folder)
     return folder
 

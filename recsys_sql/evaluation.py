@@ -70,8 +70,10 @@ class Trial:
         builder = self._serving("predict")
         return records(builder.con, builder.sql("rating_metrics", held_out=HELD_OUT))[0]
 
-    def note_newcomers(self) -> None:
-        """Say so if most of those judged are unknown to the models, as after a cut in time they may be."""
+    def note_newcomers(self, split: Split) -> None:
+        """Say so if a cut in time leaves most of those judged unknown to the models."""
+        if split.kind != "time":
+            return
         [(judged, known)] = self.builder.con.execute(f"""
             select count(*), count(stats.user_id)
             from ({self.builder.sql("judged_users", held_out=HELD_OUT)})
@@ -136,8 +138,7 @@ def evaluate(
 
     def judge(cursor: Connection, fold: int) -> Generator[tuple[Question, Values], None, None]:
         with trial(file_builder(cursor, plan), replace(split, fold=fold), **once) as fitted:
-            if split.kind == "time":
-                fitted.note_newcomers()
+            fitted.note_newcomers(split)
             for method in methods or _possible(plan, fitted.builder):
                 log.info("Evaluating %s%s", method, f", fold {fold + 1}" if split.folds > 1 else "")
                 if method == "predict":

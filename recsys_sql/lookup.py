@@ -21,6 +21,11 @@ def as_stored(con: Connection, kind: str, given: object) -> list[str]:
     return [twins[id_] if id_ not in known and twins.get(id_) in known else id_ for id_ in typed]
 
 
+def known_users(users: Sequence[str]) -> str:
+    """A query for those of these users that the data has, or with none named, for everyone."""
+    return "select user_id from main.user_stats" + (f" where user_id::varchar in {unnested(users)}" if users else "")
+
+
 def unknown_users(con: Connection, users: Sequence[str]) -> list[str]:
     known = con.execute(f"select user_id::varchar as id from main.user_stats where id in {unnested(users)}").fetchall()
     return sorted(set(users) - {user for (user,) in known})

@@ -7,7 +7,7 @@ import duckdb
 
 from recsys_sql.engine import Connection, plain_message, records, value
 from recsys_sql.errors import RecsysError
-from recsys_sql.lookup import unknown_users
+from recsys_sql.lookup import known_users, unknown_users
 from recsys_sql.quoting import identifier, literal, unnested
 
 log = logging.getLogger(__name__)
@@ -85,8 +85,7 @@ def note_unlisted(con: Connection, lists: str, ids: Sequence[str]) -> None:
     """Say so if some of these users, or with none named of all users, have no list of their own in `lists`."""
     firsts = f"(select user_id from {lists} where rank = 1)"
     [(listed, nameless)] = con.execute(f"select count(*), count_if(user_id is null) from {firsts}").fetchall()
-    users = "main.user_stats" + f" where user_id::varchar in {unnested(ids)}" * bool(ids)
-    unlisted = value(con, f"select count(*) from (from {users}) anti join {firsts} using (user_id)")
+    unlisted = value(con, f"select count(*) from ({known_users(ids)}) anti join {firsts} using (user_id)")
     wanted = len(set(ids)) or listed + unlisted
     if listed and unlisted:
         log.warning(f"{unlisted:,} of {wanted:,} users get no list, as they have rated every item that qualifies.")

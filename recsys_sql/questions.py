@@ -13,8 +13,8 @@ from recsys_sql import notes
 from recsys_sql.arguments import Entries, Id, entries, entry, listed, named
 from recsys_sql.engine import Connection, Relation, plain_errors
 from recsys_sql.errors import RecsysError
-from recsys_sql.lookup import as_stored, unknown_users
-from recsys_sql.quoting import literal, unnested
+from recsys_sql.lookup import as_stored, known_users, unknown_users
+from recsys_sql.quoting import literal
 from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
 
 if TYPE_CHECKING:
@@ -199,13 +199,13 @@ class Questions(ABC, Generic[T]):
 
     def _gathered(self, asked: Sequence[str], method: str, shaping: str, options: Mapping[str, Any]) -> str:
         """A table of the lists of those `asked`, or else of everyone, made in batches."""
-        from recsys_sql.batches import EVERYONE, gathered
+        from recsys_sql.batches import gathered
         from recsys_sql.meta import recorded_folder
 
         alike = named(method, include_rated=options.get("include_rated")).removeprefix(", ")
         twins = f"from recsys_staging.twins({alike})" if self._has("twins") else None
         macro = self._ready("recommend_many", method)
-        users = f"{EVERYONE} where user_id::varchar in {unnested(asked)}" if asked else EVERYONE
+        users = known_users(asked)
         is_ours = not (recorded_folder(self.con) or options.get("item_filter"))
         lists = gathered(self.con, f"from {macro}(getvariable('batch'){shaping})", users, is_ours=is_ours, twins=twins)
         if asked and (unknown := unknown_users(self.con, asked)):

@@ -27,8 +27,7 @@ def tune(con: Connection, plan: Plan, method: str, split: Split, k: int) -> tupl
     changes: Values = {}
     with trial(file_builder(con, plan), split) as tested, trial(tested.builder, split) as fitted:
         builder = fitted.builder
-        if split.kind == "time":
-            fitted.note_newcomers()
+        fitted.note_newcomers(split)
         best = first = measure(fitted)
         read = set().union(*(built.settings_read for built in builder.built.values()))
         searched = [setting for name, setting in plan.project.settings.items() if name in read and setting.trials]

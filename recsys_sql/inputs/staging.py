@@ -61,7 +61,6 @@ class Stager:
     ):
         self.con, self.kind, self.table, self.sources = con, kind, table, sources
         self.target, self.is_added, self.integers = target, is_added, integers
-        self.lean = kind == "ratings" and not is_added  # the table then stores only the input's roles
         self.positions = roles.assign(kind, table.name, table.names, sources.columns)
         self.date_format = sources.date_format
         self.extras = extras.select(table, self.positions.values(), kind)
@@ -185,15 +184,15 @@ class Stager:
         if "rating" in at and fault == self._empty(at["rating"]):
             yield "If only some purchases are rated, --map rating= counts every row as a like."
         # Not among added rows, where an order's number might be a known customer's.
-        if "basket" in at and at["basket"] != at["user"] and self._lacks_user(fault) and not self.is_added:
+        has_customers = "basket" in at and at["basket"] != at["user"] and not self.is_added
+        if has_customers and fault.startswith((self._empty(at["user"]), self._no_id(at["user"]))):
             options = shlex.join(["--map", f"user={names[at['basket']]}", "--map", f"basket={names[at['basket']]}"])
             yield f"If these are guests' orders, {options} keeps them, and counts every order as a user."
         if fault == MISCOUNT.format(len(names), len(names) + 1) and text.startswith('"1"') and line == 2:
             yield "If the rows begin with R's row names, which have no header, save the file with row.names = FALSE."
 
-    def _lacks_user(self, fault: str) -> bool:
-        at = self.positions["user"]
-        return fault.startswith((self._empty(at), f'column "{self.table.names[at]}" has no id'))
+    def _no_id(self, at: int) -> str:
+        return f'column "{self.table.names[at]}" has no id, only '
 
     def _empty(self, at: int) -> str:
         return f'column "{self.table.names[at]}" is empty'
@@ -225,7 +224,7 @@ class Stager:
         return f"""case
             when {field.value} is not null or {field.may_lack} then null
             when {cell} is null then {literal(self._empty(field.at))}
-            when {is_id} and {cells.is_missing(cell)} then {literal(column + " has no id, only ")} || {cell}
+            when {is_id} and {cells.is_missing(cell)} then {literal(self._no_id(field.at))} || {cell}
             else {literal(f'in {column}, "')} || left({cell}, 80) || {complaint}
         end"""
 
@@ -314,4 +313,5 @@ class Stager:
         columns = ", ".join(f"{sql} as {identifier(name)}" for name, sql in (standard | self.extras).items())
         query = f"select {columns} from {rows}"
         absent = [column for role, column in roles.ROLES[self.kind].items() if role not in values]
-        return raw.create(self.con, self.target, query, absent if self.lean else ())
+        is_lean = self.kind == "ratings" and not self.is_added  # the table then stores only the input's roles
+        return raw.create(self.con, self.target, query, absent if is_lean else ())
