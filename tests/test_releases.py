@@ -26,6 +26,7 @@ RELEASES = {
     "0.10.0": "a304b7b",
     "0.11.0": "9be0545",
     "0.12.0": "acabd3b",
+    "0.13.0": "69037af",
 }
 OLDEST, *LATER = RELEASES
 OLD_WORK = """
