@@ -11,10 +11,12 @@ from itertools import chain, takewhile
 from math import ceil
 from threading import Event
 from time import monotonic
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from recsys_sql.engine import Connection, one_thread_a_query, reuse_memory, setting, threads, value
-from recsys_sql.quoting import identifier
+from recsys_sql.engine import Connection, database, one_thread_a_query, reuse_memory, setting, threads, value
+
+if TYPE_CHECKING:
+    from recsys_sql.mirror import Mirror
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +54,7 @@ def in_batches(
     *,
     is_ours: bool = False,
     twins: str | None = None,
+    mirror: "Mirror | None" = None,
     first: int = 8,
     largest: int | None = None,
 ) -> None:
@@ -60,12 +63,14 @@ def in_batches(
 
     If all of it `is_ours`, large batches join in the order written. That keeps a user's rows together, which
     the optimiser does not know the worth of. We then also know which users are `twins`, and compute their rows once.
+    With a `mirror`, which must know all these users, `sql` runs there.
     On large data, where one user may take seconds, the `first` batches are small and give the estimate. Where
     histories are short, as an item's is, the `largest` hold more.
     """
-    step = f"insert into {table} from (\n{sql}\n) order by 1, 2"
+    entering, rows = _routed(sql, "user", mirror)
+    step = f"{entering} insert into {table} from (\n{rows}\n) order by 1, 2"
     if is_ours and twins:
-        step = _sharing(con, table, sql, keys_sql, twins) or step
+        step = _sharing(con, table, sql, keys_sql, twins, mirror) or step
     total = _line_up(con, keys_sql)
     [(users, ratings)] = con.execute("select count(*), coalesce(sum(n_ratings), 0) + 1 from main.user_stats").fetchall()
     largest = largest or max(4096, 50_000 if kind == "items" else 50_000 * users // ratings)
@@ -76,21 +81,22 @@ def in_batches(
         con.execute(f"drop table if exists {_aside(con, 'shared')}")
 
 
-def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int) -> None:
+def in_slices(con: Connection, table: str, sql: str, keys_sql: str, count: int, mirror: "Mirror | None") -> None:
     """Fill `table` with the rows of `sql`, filtered on one range after another of the column in `keys_sql`."""
     [key], total = con.sql(keys_sql).columns, _line_up(con, keys_sql)
-    size = total // max(count, threads(con)) + 1
-    _fill(con, f"insert into {table} {in_range(sql, key)}", _Pace(f"{key.partition('_')[0]}s", total, size))
+    kind, size = key.partition("_")[0], total // max(count, threads(con)) + 1
+    entering, rows = _routed(in_range(sql, key), kind, mirror)
+    _fill(con, f"{entering} insert into {table} {rows}", _Pace(f"{kind}s", total, size))
 
 
 def side_by_side(con: Connection, job: Callable[[Connection, int], Generator[T, None, None]], count: int) -> list[T]:
     """All that `count` jobs yield, in order. Each has a thread and a connection. If one fails, or at Ctrl-C, the others
     stop at their next yield."""
-    workers, database, is_over = threads(con), identifier(_database(con)), Event()
+    workers, name, is_over = threads(con), database(con), Event()
     workers += workers == os.cpu_count()  # where all cores are ours, a spare keeps the last job from running alone
 
     def run(cursor: Connection, number: int) -> list[T]:
-        with cursor, closing(job(cursor.execute(f"use {database}"), number)) as steps:
+        with cursor, closing(job(cursor.execute(f"use {name}"), number)) as steps:
             return list(takewhile(lambda _: not is_over.is_set(), steps))
 
     with one_thread_a_query(con), ThreadPoolExecutor(workers) as pool:
@@ -105,13 +111,14 @@ def in_range(sql: str, key: str) -> str:
     return f"from (\n{sql}\n) where {key} between getvariable('batch')[1] and getvariable('batch')[-1]"
 
 
-def _database(con: Connection) -> str:
-    return str(value(con, "select current_database()"))
+def _routed(sql: str, kind: str, mirror: "Mirror | None") -> tuple[str, str]:
+    """The statements to run first, and the query for a batch's rows."""
+    return (mirror.entering(kind), mirror.decoded(sql)) if mirror else ("", sql)
 
 
 def _aside(con: Connection, name: str) -> str:
     """A table in memory for each database, as several may be at work at once."""
-    return "memory.main." + identifier(f"{name}_of_{_database(con)}")
+    return f"memory.main.{name}_of_{database(con)}"
 
 
 def _line_up(con: Connection, keys_sql: str) -> int:
@@ -120,7 +127,9 @@ def _line_up(con: Connection, keys_sql: str) -> int:
     return int(value(con, f"create or replace table {_aside(con, 'keys')} as {placed}"))
 
 
-def _sharing(con: Connection, table: str, sql: str, keys_sql: str, twins_sql: str) -> str | None:
+def _sharing(
+    con: Connection, table: str, sql: str, keys_sql: str, twins_sql: str, mirror: "Mirror | None"
+) -> str | None:
     """If it pays, computes the rows of the first of all twins, and returns a batch's statements that copy them."""
     twins, shared = _aside(con, "twins"), _aside(con, "shared")
     con.execute(f"create or replace table {twins} as from ({twins_sql}) semi join ({keys_sql}) using (user_id)")
@@ -128,13 +137,15 @@ def _sharing(con: Connection, table: str, sql: str, keys_sql: str, twins_sql: st
     if spared < _WORTH_COPYING or spared < value(con, f"select count(*) / 20 from ({keys_sql})"):
         return None
     con.execute(f"create or replace table {shared} as from {table} limit 0")
-    in_batches(con, shared, sql, "shared lists", f"select distinct first_id from {twins}", is_ours=True)
+    in_batches(con, shared, sql, "shared lists", f"select distinct first_id from {twins}", is_ours=True, mirror=mirror)
+    entering, rows = _routed(sql, "user", mirror)
     batch = "(select unnest(getvariable('whole_batch')) as user_id)"
     return f"""
         set variable whole_batch = getvariable('batch');
         set variable batch = (select coalesce(list(user_id), []) from {batch} anti join {twins} using (user_id));
+        {entering}
         insert into {table}
-        from (\n{sql}\n)
+        from (\n{rows}\n)
         union all
         select shared.* replace (twins.user_id as user_id)
         from {shared} as shared
@@ -154,13 +165,13 @@ def _fill(con: Connection, step: str, pace: "_Pace", hindrances: str = "") -> No
     """A batch is too small for DuckDB to split among threads, so each thread takes its own, and DuckDB is told
     not to prepare for splitting. Batches are committed in order, so that the table needs no sorting."""
     reuse_memory(con)
-    workers, database = threads(con), identifier(_database(con))
+    workers, name = threads(con), database(con)
     lined_up = _aside(con, "keys")
 
     def run(cursor: Connection, batch: range) -> tuple[int, float]:
         began = monotonic()
         keys = f"select list(key order by place) from {lined_up} where place between {batch[0]} and {batch[-1]}"
-        cursor.execute(f"use {database}; begin; set variable batch = ({keys})")
+        cursor.execute(f"use {name}; begin; set variable batch = ({keys})")
         cursor.execute(step).fetchall()
         return len(batch), monotonic() - began
 

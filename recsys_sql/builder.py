@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from recsys_sql.batches import EVERYONE, in_batches, in_slices, no_rows
-from recsys_sql.engine import Connection, plain_message, records, reuse_memory, threads
+from recsys_sql.engine import Connection, database, plain_message, records, reuse_memory, threads
 from recsys_sql.errors import RecsysError
+from recsys_sql.mirror import Mirror
 from recsys_sql.project import Model, Project
 from recsys_sql.rendering import ModelError, Renderer
 from recsys_sql.roster import Roster
@@ -47,6 +48,11 @@ class Built:
     def names_methods(self) -> bool:
         return self.kind == "macro" and not self.model.method
 
+    def definition(self, sql: str) -> str:
+        """What follows CREATE."""
+        head = f"({self.config.get('parameters', '')}) as table" if self.kind == "macro" else " as"
+        return f"{self.kind} {self.relation}{head}\n{sql}"
+
 
 class BaseBuilder(ABC):
     """All of building that is alike on every engine. An engine supplies the three abstract methods."""
@@ -60,7 +66,8 @@ class BaseBuilder(ABC):
         self.roster = Roster(project, self.var, self._holds)
         self._answers = cache(self.records)
         context = {"var": self.var, "fact": self.fact, "run_query": self._answers, "engine": self.engine}
-        self._renderer = Renderer(project, self.need, context | self.roster.for_templates())
+        self.context = context | {"id_type": lambda kind: self.fact(f"{kind}_id_type")} | self.roster.for_templates()
+        self._renderer = Renderer(project, self.need, self.context)
 
     @abstractmethod
     def records(self, sql: str) -> list[Values]:
@@ -168,12 +175,28 @@ class Builder(BaseBuilder):
         self.con, self._views, self._verb = con, views, "create or replace" if replace else "create"
         sizes = con.execute("select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'").fetchall()
         self._is_large = any(size >= _MANY_RATINGS for (size,) in sizes)
+        self._mirror: Mirror | None = None
         if self._is_large:
             reuse_memory(con)
         super().__init__(project, settings)
 
     def records(self, sql: str) -> list[Values]:
         return records(self.con, sql)
+
+    def mirror(self, method: str | None = None, *macros: str) -> Mirror | None:
+        """Where it pays and changes no result, a copy with codes for text ids, where `macros` can list by `method`."""
+        kinds = [kind for kind in ("user", "item") if self.fact(f"{kind}_id_type") == "VARCHAR"]
+        pays = kinds and self._is_large and self.settings["store_timelines"]
+        if not pays or self.project.own_folder or method in self.roster.naming_users():
+            return None
+        self._mirror = self._mirror or Mirror(self, kinds)
+        for name in (f"{method}.recommendations_for", *macros) if method else ():
+            self._mirror.need(name)
+        return self._mirror
+
+    def close(self) -> None:
+        if self._mirror:
+            self._mirror.close()
 
     def _create_model(self, built: Built) -> None:
         if built.kind == "view" and not self._views:
@@ -203,21 +226,29 @@ class Builder(BaseBuilder):
         built.relation = f"{schema}.{name}"
         if not any(other.relation.startswith(f"{schema}.") for other in self.built.values()):
             self.con.execute(f"create schema if not exists {schema}")
-        keys = built.config.get("keys", EVERYONE)
-        if built.kind == "table" and (kind := built.config.get("batches")):
-            self._execute(built, no_rows(self.con, sql, keys))
-            twins = built.config.get("twins")
-            in_batches(self.con, built.relation, sql, kind, keys, is_ours=not self.project.own_folder, twins=twins)
-        elif built.kind == "table" and (slices := int(built.config.get("slices", 1))) > 1:
-            self._execute(built, no_rows(self.con, sql, keys))
-            in_slices(self.con, built.relation, sql, keys, slices)
-        else:
+        (self._store if built.kind == "table" else self._execute)(built, sql)
+
+    def _store(self, built: Built, sql: str) -> None:
+        """Create a table in the way that its config asks for: in batches, in slices or whole, and perhaps coded."""
+        config = built.config
+        keys, kind, slices = config.get("keys", EVERYONE), config.get("batches"), int(config.get("slices", 1))
+        mirror = self.mirror(config.get("method")) if config.get("coded") else None
+        if not (kind or slices > 1 or mirror):
             self._execute(built, sql)
+            return
+        self._execute(built, no_rows(self.con, sql, keys))
+        table, sql = f"{database(self.con)}.{built.relation}", mirror.sql(built.model.name) if mirror else sql
+        if kind:
+            is_ours = not self.project.own_folder
+            in_batches(self.con, table, sql, kind, keys, is_ours=is_ours, twins=config.get("twins"), mirror=mirror)
+        elif slices > 1:
+            in_slices(self.con, table, sql, keys, slices, mirror)
+        elif mirror:
+            mirror.con.execute(f"insert into {table} {mirror.decoded(sql)}")
 
     def _execute(self, built: Built, sql: str) -> None:
-        head = f"({built.config.get('parameters', '')}) as table" if built.kind == "macro" else " as"
         try:
-            self.con.execute(f"{self._verb} {built.kind} {built.relation}{head}\n{sql}")
+            self.con.execute(f"{self._verb} {built.definition(sql)}")
         except duckdb.CatalogException as error:
             if "already exists" not in str(error):
                 raise

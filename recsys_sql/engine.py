@@ -95,6 +95,11 @@ def value(con: Connection, sql: str) -> Any:
     return con.execute(sql).fetchall()[0][0]
 
 
+def database(con: Connection) -> str:
+    """The name of the one in use. Ours need no quotes."""
+    return str(value(con, "select current_database()"))
+
+
 def plain_message(error: duckdb.Error) -> str:
     """Without the excerpt of SQL, and without the heading that error() gets."""
     return re.sub(r"\A(Invalid Input|Binder) Error: |\s*\nLINE \d+:.*", "", str(error), flags=re.DOTALL)

@@ -8,10 +8,10 @@ from functools import partial
 from statistics import fmean
 
 from recsys_sql import meta
-from recsys_sql.batches import gathered, side_by_side
+from recsys_sql.batches import gathered, in_batches, side_by_side
 from recsys_sql.builder import Builder
 from recsys_sql.building import Plan
-from recsys_sql.engine import Connection, records, value
+from recsys_sql.engine import Connection, database, records, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.inputs import raw
 from recsys_sql.quoting import literal
@@ -60,9 +60,12 @@ class Trial:
         builder = self._serving(method)
         builder.need(f"{method}.recommendations_for")
         level = builder.var("diversity") if diversity is None else diversity
-        call = f"{builder.need('bare_lists').relation}(getvariable('batch'), method := {literal(method)}"
+        asked = f"method := {literal(method)}, n := {int(k)}, diversity := {level}"
+        sql = f"from {builder.need('bare_lists').relation}(getvariable('batch'), {asked})"
         judged = f"select user_id from ({builder.sql('judged_users', held_out=HELD_OUT)})"
-        lists = gathered(builder.con, f"from {call}, n := {int(k)}, diversity := {level})", judged)
+        known, newcomers = (f"{judged} {join} join main.user_stats using (user_id)" for join in ("semi", "anti"))
+        lists = gathered(builder.con, sql, known, mirror=builder.mirror(method, "bare_lists"))
+        in_batches(builder.con, lists, sql, "users", newcomers)
         [metrics] = records(builder.con, builder.sql("list_metrics", lists=lists, held_out=HELD_OUT, n=int(k)))
         return {"k": k, "diversity": level, **metrics}
 
@@ -98,7 +101,7 @@ def trial(source: Builder, split: Split, **swaps: str) -> Iterator[Trial]:
     if source.var("include_rated") and (split.kind == "random" or not source.fact("has_times")):
         log.warning("Repeats can be held out only by time, so include_rated is off here.")
         source.change({"include_rated": False})
-    scratch = f"{value(con, 'select current_database()')}_fold_{split.fold}"
+    scratch = f"{database(con)}_fold_{split.fold}"
     # Training has times and baskets just if the source uses them, however few are left.
     with scratch_builder(con, Plan(source.project, source.settings | {"least_filled": 0.0}), scratch) as builder:
         con.execute(f"""

@@ -27,6 +27,7 @@ class Method:
     blend: Values = field(default_factory=lambda: {"default": 0.5, "textbook": 0.0, "try": [0.0, 0.5, 1.0]})
     scores_are_ratings: bool = False
     stops_short: bool = False
+    names_users: bool = False
     short_histories_only: bool = False
     similar_factor: float = 1
     unordered_history: int = 0

@@ -19,6 +19,7 @@ from recsys_sql.settings import CONFIG_FILE, OPTIONS, Values
 
 if TYPE_CHECKING:
     from recsys_sql.building import Plan
+    from recsys_sql.mirror import Mirror
 
 log = logging.getLogger(__name__)
 
@@ -186,6 +187,10 @@ class Questions(ABC, Generic[T]):
         """Everyone's lists by the default method, in order, if they need no computing."""
         return None
 
+    def _mirror(self, method: str) -> "Mirror | None":
+        """Where recommend_many runs faster, if anywhere."""
+        return None
+
     def _answer(self, sql: str) -> T:
         with plain_errors():
             result = self.con.sql(sql)
@@ -207,7 +212,10 @@ class Questions(ABC, Generic[T]):
         macro = self._ready("recommend_many", method)
         users = known_users(asked)
         is_ours = not (recorded_folder(self.con) or options.get("item_filter"))
-        lists = gathered(self.con, f"from {macro}(getvariable('batch'){shaping})", users, is_ours=is_ours, twins=twins)
+        names_items = any(options.get(name) is not None for name, option in OPTIONS.items() if option.type == "ids")
+        mirror = self._mirror(method) if is_ours and not names_items else None
+        sql = f"from {macro}(getvariable('batch'){shaping})"
+        lists = gathered(self.con, sql, users, is_ours=is_ours, twins=twins, mirror=mirror)
         if asked and (unknown := unknown_users(self.con, asked)):
             self.con.execute(f"insert into {lists} from {macro}({literal(unknown)}{shaping})")
         return lists

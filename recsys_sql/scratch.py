@@ -18,7 +18,8 @@ def scratch_builder(con: Connection, plan: Plan, name: str = "recsys_scratch") -
     with closing(con.cursor()) as cursor:
         cursor.execute(f"attach ':memory:' as {name}; use {name}")
         try:
-            yield Builder(cursor, plan.project, plan.settings, views=False, replace=True)
+            with closing(Builder(cursor, plan.project, plan.settings, views=False, replace=True)) as builder:
+                yield builder
         finally:
             cursor.execute(f"use memory; detach {name}")
 

@@ -9,6 +9,7 @@ from recsys_sql import inputs, meta, storage, summary
 from recsys_sql.builder import Builder, Built
 from recsys_sql.building import Plan
 from recsys_sql.engine import Limits, Relation
+from recsys_sql.mirror import Mirror
 from recsys_sql.questions import Questions, T
 from recsys_sql.quoting import literal
 from recsys_sql.scratch import mined_rules
@@ -49,6 +50,9 @@ class Unsaved(Questions[T]):
 
     def _has(self, model: str) -> bool:
         return bool(self._builder.need(model))
+
+    def _mirror(self, method: str) -> Mirror | None:
+        return self._builder.mirror(method, "recommend_many")
 
     def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
         """Tries the filters that can be wrong before anything is fitted."""

@@ -33,6 +33,10 @@ def fact(name):
     return _facts[name]
 
 
+def id_type(_kind):
+    return "BIGINT"
+
+
 def given(name, default="given"):
     return default
 
@@ -63,6 +67,10 @@ def unserved():
 
 def members():
     return [method, _project.methods["popular"]]
+
+
+def naming_users():
+    return ["user_based"]
 
 
 def chosen(setting):

@@ -1,15 +1,14 @@
 -- The users whose list is also another's, as they rated the same few items alike, with the first of them.
 {% set parameters = "method := '%s', include_rated := %s" % (chosen('default_method'), option('include_rated')) %}
 {{ config(materialized='macro', schema='recsys_staging', parameters=parameters) }}
-{# user_based tells twins apart, as nobody is their own neighbour. Repeats are no part of a history. #}
-{% set personal = ['user_based', 'hybrid'] if var('hybrid_user_based') else ['user_based'] %}
+{# A method that names users tells twins apart, as nobody is their own neighbour. Repeats are no part of a history. #}
 with timed as (
     select
         timelines.*,
         dense_rank() over (partition by timelines.user_id order by timelines.rated_at) as sitting
     from {{ ref('timelines') }} as timelines
     inner join {{ ref('user_stats') }} as stats on timelines.user_id = stats.user_id
-    where stats.n_ratings <= 3 and method not in {{ personal | literal }} and include_rated is not true
+    where stats.n_ratings <= 3 and method not in {{ naming_users() | literal }} and include_rated is not true
 ),
 
 histories as (

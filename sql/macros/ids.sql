@@ -3,7 +3,7 @@
     but the number 42.0 is. `typed` is what had the type, if `value` is text by now.
 #}
 {% macro as_id(value, kind, typed=none) -%}
-    {%- set id = 'try_cast(' ~ value ~ '::varchar as ' ~ fact(kind ~ '_id_type') ~ ')' -%}
+    {%- set id = 'try_cast(' ~ value ~ '::varchar as ' ~ id_type(kind) ~ ')' -%}
     {%- set fraction = "case when typeof(%s) like 'VARCHAR%%' then '' else '.0' end" % (typed or value) -%}
     case when {{ value }}::varchar in ({{ id }}::varchar, {{ id }}::varchar || {{ fraction }}) then {{ id }} end
 {%- endmacro %}
@@ -17,11 +17,11 @@
 
 {# A user id that no real user has, for a newcomer or for an item that stands in for a user. #}
 {% macro stranger(number=0) -%}
-    cast(-9000000000000000000 + {{ number }} as {{ fact('user_id_type') }})
+    cast(-9000000000000000000 + {{ number }} as {{ id_type('user') }})
 {%- endmacro %}
 
 {% macro stands_for_an_item(user_id) -%}
-    {%- if fact('user_id_type') == 'BIGINT' -%}
+    {%- if id_type('user') == 'BIGINT' -%}
         ({{ user_id }} between -8999999999999999999 and -8999999990000000000)
     {%- else -%}
         ({{ user_id }} like '-899999999{{ "_" * 10 }}')

@@ -5,7 +5,7 @@ select
     user_id,
     item_id,
     '{{ method.name }}' as method,
-    {{ 'term' if is_item else 'null' }}::{{ fact('item_id_type') }} as rated_id,
+    {{ 'term' if is_item else 'null' }}::{{ id_type('item') }} as rated_id,
     {{ 'null::varchar' if is_item else 'term' }} as phrase,  -- Made text by its readers, for the few rows they keep.
     {{ method.reason | literal }} as wording,
     contribution

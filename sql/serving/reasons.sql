@@ -8,11 +8,12 @@ with behind as (
         evidence.phrase::varchar as phrase,
         evidence.wording,
         {{ sort_key(
-            'evidence.contribution', '(hash(evidence.rated_id, evidence.phrase::varchar) % 1000003)::integer'
+            'evidence.contribution', 'coalesce(stats.popularity_rank, (hash(evidence.phrase::varchar) % 1000003)::integer)'
         ) }} as sort_key
     from {{ ref(method.name ~ '.evidence') }} as evidence
     inner join {{ ref(method.name ~ '.leads') }} as leads
         on evidence.user_id = leads.user_id and evidence.item_id = leads.item_id
+    left join {{ ref('item_stats') }} as stats on evidence.rated_id = stats.item_id
     -- As one test it comes after the join, where few rows are left. Text in the join's key would be slow.
     where case
         when evidence.method = leads.method

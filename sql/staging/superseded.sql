@@ -1,26 +1,25 @@
 -- Ratings that the same user's later rating of the same item replaced. One row per replaced line.
 {{ config(materialized='table', follows_add=true) }}
+-- Only a sieve: a hash takes far less memory than two text ids.
 with repeated as (
-    select
-        user_id,
-        item_id
+    select hash(user_id, item_id) as pair
     from {{ ref('events') }}
-    group by user_id, item_id
+    group by pair
     having count(*) > 1
 )
 
 select
-    repeated.user_id,
+    events.user_id,
     events.item_id,
     events.line,
     (events.basket_id is null and (events.rated_at is null or {{ not fact('has_times') }}))
     or row_number() over (
-        partition by repeated.user_id, events.item_id, events.rated_at, events.basket_id order by events.line desc
+        partition by events.user_id, events.item_id, events.rated_at, events.basket_id order by events.line desc
     ) = 1 as is_repeat  -- False if a later row has the same time and basket, as when a row arrives twice.
 from {{ ref('events') }} as events
-inner join repeated on events.user_id = repeated.user_id and events.item_id = repeated.item_id
+inner join repeated on hash(events.user_id, events.item_id) = repeated.pair
 qualify
     row_number() over (
-        partition by repeated.user_id, events.item_id
+        partition by events.user_id, events.item_id
         order by {{ 'events.rating is null,' if fact('has_stars') }} events.rated_at desc nulls last, events.line desc
     ) > 1

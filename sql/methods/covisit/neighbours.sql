@@ -2,7 +2,7 @@
 {# Each slice reads every timeline, while the sample stays the same size: the more ratings, the fewer slices pay. #}
 {% set pairs = run_query('select sum(n_ratings * least(n_ratings, 40)) as n from ' ~ ref('user_stats'))[0].n or 0 %}
 {% set slices = slices_of(8000, [24, 12000000 // total_ratings() | int, pairs | int // 600000] | min) %}
-{{ config(materialized='table', keys='select item_id from ' ~ ref('item_stats'), slices=slices) }}
+{{ config(materialized='table', coded=true, keys='select item_id from ' ~ ref('item_stats'), slices=slices) }}
 with scales as (
     select
         item_id,

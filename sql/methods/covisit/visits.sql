@@ -2,11 +2,11 @@
 {% if fact('has_baskets') and not fact('has_times') %}
 select
     basket_id as trail,  -- The user, or with no times the basket.
-    any_value(user_id) as user_id,
+    user_id,
     item_id,
-    row_number() over (partition by basket_id order by {{ scramble('item_id', 'item') }})::integer as age
+    row_number() over (partition by basket_id order by lot)::integer as age
 from {{ ref('baskets') }}
-group by basket_id, item_id
+left join {{ ref('lots') }} using (item_id)
 {% else %}
 select
     user_id as trail,  -- The user, or with no times the basket.

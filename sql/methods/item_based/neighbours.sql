@@ -1,6 +1,6 @@
 -- Slow as a view, unless filtered on item_id. The items most like each common item. One row per pair.
 {% set kind = 'table' if var('item_based_neighbours') else 'view' %}
-{{ config(materialized=kind, keys=common_item_ids(), slices=slices_of(8000, 24)) }}
+{{ config(materialized=kind, coded=true, keys=common_item_ids(), slices=slices_of(8000, 24)) }}
 {% set agreeing = agreement('correlations.correlation', var('item_based_trust')) %}
 with shrunk as (
     select

@@ -1,5 +1,5 @@
 -- The items whose residuals best follow each common item's. One row per item and neighbour.
-{{ config(materialized='table') }}
+{{ config(materialized='table', coded=true) }}
 with shrunk as (
     select
         item_id,
