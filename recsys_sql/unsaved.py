@@ -24,7 +24,7 @@ class Unsaved(Questions[T]):
     def __init__(self, sources: inputs.Sources, plan: Plan, deliver: Callable[[Relation], T], limits: Limits) -> None:
         self.con, self._deliver, self._given = storage.in_memory(limits), deliver, plan
         log.info("Loading")
-        inputs.load(self.con, sources, is_kept=False)
+        inputs.load(self.con, sources, is_kept=False, is_lean=not plan.project.own_folder)
         meta.prepare(self.con)
         self._builder = Builder(self.con, plan.project, plan.settings, replace=True)
         self._told: set[str] = set()

@@ -25,10 +25,10 @@ __all__ = ["TABLES", "Sources", "append", "describe", "load", "located", "read_i
 TABLES = [f"recsys_raw.{name}" for name in (*raw.COLUMNS, *(f"incoming_{kind}" for kind in roles.ROLES))]
 
 
-def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> None:
+def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True, is_lean: bool = False) -> None:
     """Replace the raw tables; with no ratings among the sources, only those given. Added ratings stay.
 
-    Only ratings that are kept can be appended to.
+    Only ratings that are kept can be appended to. If `is_lean`, they go without the columns that have no role.
     """
     with opened(con, sources) as tables, ExitStack() as cleanup:
         con.execute("create schema if not exists recsys_raw")
@@ -37,7 +37,10 @@ def load(con: DuckDBPyConnection, sources: Sources, *, is_kept: bool = True) -> 
         staged = {}
         for kind, table in tables.items():
             cleanup.callback(con.execute, f"drop table if exists recsys_raw.incoming_{kind}")
-            staged[kind] = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}").run()
+            stager = Stager(con, kind, table, sources, f"recsys_raw.incoming_{kind}")
+            if is_lean and kind == "ratings":  # but for one that _check_line_keys would read
+                stager.extras = {name: sql for name, sql in stager.extras.items() if _names_items(name)}
+            staged[kind] = stager.run()
         raw.create_missing(con)
         if "ratings" in tables and not roles.is_mapped("item", sources.columns):
             _check_line_keys(con, tables["ratings"].name, staged["ratings"].reading["item"])
@@ -99,6 +102,10 @@ def append(con: DuckDBPyConnection, sources: Sources) -> bool:
         con.execute("insert into recsys_raw.added from temp.arrivals")
         _record(con, "added", tables["ratings"].name, staged)
     return changed
+
+
+def _names_items(column: str) -> bool:
+    return "item" in roles.match("ratings", [column], {})
 
 
 def _check_line_keys(con: DuckDBPyConnection, source: str, taken: str) -> None:

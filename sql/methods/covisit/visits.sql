@@ -1,5 +1,6 @@
 -- What each user did not dislike, in order; with no times, what each basket holds. One row per trail and item.
 {% if fact('has_baskets') and not fact('has_times') %}
+{{ config(materialized='table') }}
 select
     basket_id as trail,  -- The user, or with no times the basket.
     user_id,
