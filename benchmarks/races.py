@@ -72,6 +72,7 @@ def shapes(ratings: int) -> None:
     slow = {f"{name} by basket": sources.as_ratings(data, "basket") for name, data in sources.real("retail").items()}
     slow["visits"] = sources.as_visits(large(ratings // 10))
     slow["a log"] = sources.as_log(large(ratings))
+    slow["a log with UUIDs"] = sources.with_uuids(large(ratings))
     middling = {name: sources.as_ratings(folder) for name, folder in sources.real("retail").items()}
     middling[f"{ratings // 10:,} synthetic"] = large(ratings // 10)
     for method, script in {"covisit": "implicit_knn", "hybrid": "implicit_als"}.items():

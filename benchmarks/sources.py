@@ -51,6 +51,13 @@ def as_log(folder: Path) -> Path:
     return _cached(f"{folder.name}-log", log)
 
 
+def with_uuids(folder: Path) -> Path:
+    """Likewise, with ids as long as a shop's: a UUID for each user, and 18 characters for each item."""
+    texts = "* replace (md5(userId::varchar)::uuid as userId, 'SKU-' || md5(movieId::varchar)[:14] as movieId)"
+    log = duckdb.read_csv(folder / "ratings.csv").select(texts).order("timestamp")
+    return _cached(f"{folder.name}-uuids", log)
+
+
 def as_visits(folder: Path) -> Path:
     """The same ratings as a site without logins would see them: each user is many visitors, most with one rating."""
     is_new = "(md5_number_lower(userId || ' ' || movieId) % 3 > 0)::integer"

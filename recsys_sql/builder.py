@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from recsys_sql.batches import EVERYONE, in_batches, in_slices, no_rows
-from recsys_sql.engine import Connection, database, plain_message, records, reuse_memory, threads
+from recsys_sql.engine import Connection, database, memory, plain_message, records, reuse_memory, threads
 from recsys_sql.errors import RecsysError
 from recsys_sql.mirror import Mirror
 from recsys_sql.project import Model, Project
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 KINDS = ("view", "table", "macro", "ephemeral")
 _MANY_RATINGS = 300_000  # from here on a table may take long enough to be announced
+_BYTES_TO_MIRROR = 150  # of memory limit a rating: four times its copy, which is slow if it spills
 _LOADING = Lock()  # runpy changes sys.modules while it runs
 
 
@@ -66,7 +67,7 @@ class BaseBuilder(ABC):
         self.roster = Roster(project, self.var, self._holds)
         self._answers = cache(self.records)
         context = {"var": self.var, "fact": self.fact, "run_query": self._answers, "engine": self.engine}
-        self.context = context | {"id_type": lambda kind: self.fact(f"{kind}_id_type")} | self.roster.for_templates()
+        self.context = context | {"id_type": self.id_type} | self.roster.for_templates()
         self._renderer = Renderer(project, self.need, self.context)
 
     @abstractmethod
@@ -106,6 +107,9 @@ class BaseBuilder(ABC):
 
     def fact(self, name: str) -> Any:
         return self._facts[name]
+
+    def id_type(self, kind: str) -> str:
+        return str(self.fact(f"{kind}_id_type"))
 
     def serve(self, method: str) -> None:
         """Have the macros answer by this method. They name the methods served, so they are built again."""
@@ -174,7 +178,8 @@ class Builder(BaseBuilder):
         `replace`: in a user's file, whatever has a model's name is not ours."""
         self.con, self._views, self._verb = con, views, "create or replace" if replace else "create"
         sizes = con.execute("select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'").fetchall()
-        self._is_large = any(size >= _MANY_RATINGS for (size,) in sizes)
+        self._rows = max((size for (size,) in sizes), default=0)
+        self._is_large = self._rows >= _MANY_RATINGS
         self._mirror: Mirror | None = None
         if self._is_large:
             reuse_memory(con)
@@ -185,8 +190,9 @@ class Builder(BaseBuilder):
 
     def mirror(self, method: str | None = None, *macros: str) -> Mirror | None:
         """Where it pays and changes no result, a copy with codes for text ids, where `macros` can list by `method`."""
-        kinds = [kind for kind in ("user", "item") if self.fact(f"{kind}_id_type") == "VARCHAR"]
-        pays = kinds and self._is_large and self.settings["store_timelines"]
+        kinds = [kind for kind in ("user", "item") if self.id_type(kind) == "VARCHAR"]
+        fits = self._rows * _BYTES_TO_MIRROR < memory(self.con)
+        pays = kinds and self._is_large and fits and self.settings["store_timelines"]
         if not pays or self.project.own_folder or method in self.roster.naming_users():
             return None
         self._mirror = self._mirror or Mirror(self, kinds)

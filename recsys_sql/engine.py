@@ -41,7 +41,7 @@ def start(limits: Limits, spill_to: Path | None = None) -> Connection:
     con.execute("set temp_directory = $1", [str(spill_to)])
     con.execute("set enable_progress_bar = false")  # it would print among the results
     con.execute("set max_vacuum_tasks = 0")  # merging the half-filled row groups that slices leave copies them all
-    room = value(con, "select parse_formatted_bytes(current_setting('memory_limit'))") // _BYTES_PER_THREAD
+    room = memory(con) // _BYTES_PER_THREAD
     use_threads(con, limits.threads or max(1, min(threads(con), room)))
     return con
 
@@ -49,6 +49,11 @@ def start(limits: Limits, spill_to: Path | None = None) -> Connection:
 def reuse_memory(con: Connection) -> None:
     """Keep freed blocks for the next query, as fresh pages are slow. A short command would only pay for the set-up."""
     con.execute("set block_allocator_memory = '25%'")
+
+
+def memory(con: Connection) -> int:
+    """How many bytes DuckDB may use."""
+    return int(value(con, "select parse_formatted_bytes(current_setting('memory_limit'))"))
 
 
 def threads(con: Connection) -> int:

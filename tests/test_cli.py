@@ -93,6 +93,7 @@ def test_an_unknown_user_is_told_about_the_fallback(own_copy, run, user):
         (["recommend", "--user", 1, "--boost", "hype"], "hype"),
         (["recommend", "--user", 1, "--diversity", 2], "from 0 to 1"),
         (["recommend", "--user", 1, "--output", "list.xlsx"], ".parquet"),
+        (["query", "from recommend(1, boost := 'year', boost_weight := -1)"], "boost_weight must be at least 0"),
         (["recommend", "--users", "absent.txt"], "absent.txt"),
         (["recommend", "--rate", "Alien=6"], "0.5 to 5"),
         (["recommend", "--rate", "Alien=nan"], "0.5 to 5"),

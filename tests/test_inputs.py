@@ -259,13 +259,24 @@ def test_a_bad_row_of_a_dataframe_is_named_by_number(db):
         (Sources("junk.csv.gz"), "cannot be unpacked"),
         (Sources("junk.parquet"), "junk.parquet cannot be loaded"),
         (Sources("junk.xlsx"), "Save it as CSV"),
+        (Sources("junk.jsonl.gz"), "Save it as CSV"),
+        (Sources("junk.tar.gz"), "Unpack it"),
+        (Sources("junk.csv.bz2"), "Unpack it"),
     ],
 )
 def test_a_source_that_cannot_be_opened_says_why(db, sources, message):
-    for suffix in ("zip", "csv.gz", "parquet", "xlsx"):
+    for suffix in ("zip", "csv.gz", "parquet", "xlsx", "jsonl.gz", "tar.gz", "csv.bz2"):
         db.write(f"junk.{suffix}", "junk" * 10)
     with refused(message):
         load(db.con, sources)
+
+
+@pytest.mark.parametrize(("name", "pack"), [("ratings.parquet.gzip", bytes), ("ratings.parquet.gz", gzip.compress)])
+def test_compressed_parquet_is_parquet(db, name, pack):
+    duckdb.sql("select 1 as user_id, 20 as item_id").write_parquet("plain.parquet", compression="gzip")
+    Path(name).write_bytes(pack(Path("plain.parquet").read_bytes()))
+    load(db.con, Sources(name))
+    assert db.con.sql("select user_id, item_id from recsys_raw.ratings").fetchall() == [(1, 20)]
 
 
 @pytest.mark.parametrize("names", [("ratings.csv", "orders.csv"), ("movies.csv", "feedback.csv")])

@@ -85,8 +85,8 @@ def test_what_names_users_or_items_goes_by_their_ids(assert_alike, monkeypatch):
     assert_alike(lists, 1)
 
 
-@pytest.mark.parametrize("role", ["quantity", "order_id"])
-def test_tallies_and_baskets_are_read_from_the_raw_rows(role, assert_alike):
+@pytest.mark.parametrize("role", ["quantity", exhaustive("order_id")])
+def test_tallies_and_baskets_give_the_same_lists(role, assert_alike):
     rows = with_text("userId", "movieId")["ratings"][["userId", "movieId"]].drop_duplicates()
     rows[role] = rows.index % 3 + 1 if role == "quantity" else rows.userId + (rows.index % 3).astype(str)
 
@@ -103,6 +103,14 @@ def test_an_evaluation_judges_newcomers_too(assert_alike):
             return [data.evaluate(["ease"], split="time")]
 
     assert_alike(metrics, 1)
+
+
+def test_a_copy_that_would_crowd_the_memory_is_not_made(monkeypatch):
+    monkeypatch.setattr(builder, "_MANY_RATINGS", 0)
+    with recsys_sql.from_source(**with_text("userId")) as data:
+        assert data._builder.mirror()
+        monkeypatch.setattr(builder, "memory", lambda _: 1_000_000)
+        assert not data._builder.mirror()
 
 
 def test_a_model_built_with_other_settings_is_copied_again(monkeypatch):

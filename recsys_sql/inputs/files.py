@@ -18,7 +18,9 @@ MAX_UNPACKED_BYTES = 50 * 10**9
 MAX_PACKING_RATIO = 200  # real ratings pack 3 to 10 times
 ALWAYS_UNPACKED_BYTES = 100 * 10**6
 
-PARQUET = (".parquet", ".pq")
+PARQUET = (".parquet", ".pq", ".parquet.gzip")  # pandas's manual names a compressed one so
+_OTHER_FORMATS = "xlsx xlsm xls ods json jsonl ndjson xml dta sav sas7bdat rds rdata feather arrow orc avro pkl sqlite"
+_OTHER_PACKINGS = "bz2 xz zst 7z rar tar tgz"
 USUAL_FILES = {
     "ratings": r"ratings?|rating_scores|u\.data|interactions|transactions|purchases|orders|events|plays"
     r"|clicks|reviews|baskets",
@@ -78,9 +80,12 @@ def _named(kind: str, stems: list[tuple[str, File]]) -> list[File]:
 
 def refuse_other_formats(name: str) -> None:
     """These would otherwise pass for garbled text."""
-    if name.lower().endswith((".xlsx", ".xls", ".ods", ".json", ".jsonl", ".dta", ".sav", ".rds", ".rdata")):
+    ending = Path(name.lower().removesuffix(".gz")).suffix[1:]
+    if ending in _OTHER_FORMATS.split():
         raise RecsysError(f"{name} is in a format that is not read. Save it as CSV or Parquet.")
-    if name.lower().endswith(".duckdb"):
+    if ending in _OTHER_PACKINGS.split():
+        raise RecsysError(f"{name} is packed in a way that is not read. Unpack it, or pack it as .gz or .zip.")
+    if ending == "duckdb":
         raise RecsysError(f"{name} is a database, not a file of data. Name it with --db.")
 
 

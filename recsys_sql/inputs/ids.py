@@ -21,7 +21,7 @@ def read_ids(path: str | Path, role: str | None = None, *, may_be_empty: bool = 
     file = Path(path)
     if not file.is_file():
         raise RecsysError(f"There is no file {file}. Name a file with one id a line.")
-    read = _from_parquet if file.suffix.lower() in files.PARQUET else _from_text
+    read = _from_parquet if file.name.lower().endswith(files.PARQUET) else _from_text
     try:
         ids = list(dict.fromkeys(filter(None, read(file, role))))
     except (OSError, duckdb.Error) as error:

@@ -71,11 +71,10 @@ def opened(con: duckdb.DuckDBPyConnection, sources: Sources) -> Iterator[dict[st
 
 
 def _file(con: duckdb.DuckDBPyConnection, kind: str, file: files.File, sources: Sources, scratch: Path) -> Table:
-    path = files.unpack(file, scratch)
-    name = file.name.lower()
-    if name.endswith(files.PARQUET):
-        return from_parquet(con, file.name, path)
     files.refuse_other_formats(file.name)
+    path, name = files.unpack(file, scratch), file.name.lower()
+    if name.removesuffix(".gz").endswith(files.PARQUET):
+        return from_parquet(con, file.name, path)
     text = TextFile(path, file.name, sources.encoding, sources.usual.get("encoding"))
     if kind == "ratings" and sources.baskets:
         return baskets.table(text, scratch)

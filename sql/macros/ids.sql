@@ -28,7 +28,10 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# A fixed number below 2^31 for an id, unrelated to its order. Unlike hash(), alike in every version. #}
+{#
+    A fixed number below 2^31 for an id, unrelated to its order. Unlike hash(), alike in every version. It goes by
+    the id as written, so in a model with config(coded=true) it fails for text ids. Read `lots` or `draws` there.
+#}
 {% macro scramble(id, kind) -%}
     {%- if fact(kind ~ '_id_type') == 'BIGINT' -%}
         (abs({{ id }} % 2147483647) * 1327217885 % 2147483647)

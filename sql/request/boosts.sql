@@ -3,7 +3,10 @@
 select
     boosted.item_id,
     concat('Promoted for its ', {{ option('boost') }}) as reason,
-    {{ option('boost_weight') }} * (boosted.amount - min(boosted.amount) over everything)
+    case
+        when {{ option('boost_weight') }} < 0 then error('boost_weight must be at least 0.')
+        else {{ option('boost_weight') }}
+    end * (boosted.amount - min(boosted.amount) over everything)
     / nullif(max(boosted.amount) over everything - min(boosted.amount) over everything, 0) as lift
 from query(format(
     'select item_id, {}::double as amount from {{ ref("items") }}',
