@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from recsys_sql.building import Plan
+    from recsys_sql.mirror import Mirror
     from recsys_sql.unsaved import Unsaved
 
 log = logging.getLogger(__name__)
@@ -275,6 +276,15 @@ class Recommender(Questions[T]):
         if given or not is_start or not meta.holds(self.con, "main.recommendations"):
             return None
         return f"(from main.recommendations where rank <= {n} order by user_id, rank)"
+
+    def _mirror(self, method: str) -> "Mirror | None":
+        from recsys_sql import mirror
+
+        if not mirror.pays(self.con):
+            return None
+        from recsys_sql.scratch import file_mirror
+
+        return file_mirror(self.con, method)
 
     def _rules(self, thresholds: Values) -> str:
         if not thresholds:

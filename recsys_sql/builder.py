@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from recsys_sql.batches import EVERYONE, in_batches, in_slices, no_rows
-from recsys_sql.engine import Connection, database, memory, plain_message, records, reuse_memory, threads
+from recsys_sql.engine import Connection, database, plain_message, records, reuse_memory, threads
 from recsys_sql.errors import RecsysError
 from recsys_sql.mirror import Mirror
 from recsys_sql.project import Model, Project
@@ -30,7 +30,6 @@ log = logging.getLogger(__name__)
 
 KINDS = ("view", "table", "macro", "ephemeral")
 _MANY_RATINGS = 300_000  # from here on a table may take long enough to be announced
-_BYTES_TO_MIRROR = 150  # of memory limit a rating: four times its copy, which is slow if it spills
 _LOADING = Lock()  # runpy changes sys.modules while it runs
 
 
@@ -67,8 +66,8 @@ class BaseBuilder(ABC):
         self.roster = Roster(project, self.var, self._holds)
         self._answers = cache(self.records)
         context = {"var": self.var, "fact": self.fact, "run_query": self._answers, "engine": self.engine}
-        self.context = context | {"id_type": self.id_type} | self.roster.for_templates()
-        self._renderer = Renderer(project, self.need, self.context)
+        context["naming_users"] = partial(project.naming_users, self.var)
+        self._renderer = Renderer(project, self.need, context | self.roster.for_templates())
 
     @abstractmethod
     def records(self, sql: str) -> list[Values]:
@@ -108,14 +107,12 @@ class BaseBuilder(ABC):
     def fact(self, name: str) -> Any:
         return self._facts[name]
 
-    def id_type(self, kind: str) -> str:
-        return str(self.fact(f"{kind}_id_type"))
-
     def serve(self, method: str) -> None:
         """Have the macros answer by this method. They name the methods served, so they are built again."""
         if self.roster.served[:1] != [method]:
             self.roster.select([method])
-            self.built = {name: built for name, built in self.built.items() if not built.names_methods}
+            for name in [name for name, built in self.built.items() if built.names_methods]:
+                del self.built[name]
 
     def change(self, changes: Values) -> None:
         """Take new settings, and forget the models they reach so that `need` builds those again."""
@@ -178,31 +175,14 @@ class Builder(BaseBuilder):
         `replace`: in a user's file, whatever has a model's name is not ours."""
         self.con, self._views, self._verb = con, views, "create or replace" if replace else "create"
         sizes = con.execute("select estimated_size from duckdb_tables() where schema_name = 'recsys_raw'").fetchall()
-        self._rows = max((size for (size,) in sizes), default=0)
-        self._is_large = self._rows >= _MANY_RATINGS
-        self._mirror: Mirror | None = None
+        self._is_large = any(size >= _MANY_RATINGS for (size,) in sizes)
         if self._is_large:
             reuse_memory(con)
         super().__init__(project, settings)
+        self.mirror = Mirror(con, project, self.settings, self.built)
 
     def records(self, sql: str) -> list[Values]:
         return records(self.con, sql)
-
-    def mirror(self, method: str | None = None, *macros: str) -> Mirror | None:
-        """Where it pays and changes no result, a copy with codes for text ids, where `macros` can list by `method`."""
-        kinds = [kind for kind in ("user", "item") if self.id_type(kind) == "VARCHAR"]
-        fits = self._rows * _BYTES_TO_MIRROR < memory(self.con)
-        pays = kinds and self._is_large and fits and self.settings["store_timelines"]
-        if not pays or self.project.own_folder or method in self.roster.naming_users():
-            return None
-        self._mirror = self._mirror or Mirror(self, kinds)
-        for name in (f"{method}.recommendations_for", *macros) if method else ():
-            self._mirror.need(name)
-        return self._mirror
-
-    def close(self) -> None:
-        if self._mirror:
-            self._mirror.close()
 
     def _create_model(self, built: Built) -> None:
         if built.kind == "view" and not self._views:
@@ -238,19 +218,19 @@ class Builder(BaseBuilder):
         """Create a table in the way that its config asks for: in batches, in slices or whole, and perhaps coded."""
         config = built.config
         keys, kind, slices = config.get("keys", EVERYONE), config.get("batches"), int(config.get("slices", 1))
-        mirror = self.mirror(config.get("method")) if config.get("coded") else None
+        mirror = self.mirror.if_fit(config.get("method")) if config.get("coded") else None
         if not (kind or slices > 1 or mirror):
             self._execute(built, sql)
             return
         self._execute(built, no_rows(self.con, sql, keys))
-        table, sql = f"{database(self.con)}.{built.relation}", mirror.sql(built.model.name) if mirror else sql
+        table = f"{database(self.con)}.{built.relation}"
         if kind:
             is_ours = not self.project.own_folder
             in_batches(self.con, table, sql, kind, keys, is_ours=is_ours, twins=config.get("twins"), mirror=mirror)
         elif slices > 1:
             in_slices(self.con, table, sql, keys, slices, mirror)
         elif mirror:
-            mirror.con.execute(f"insert into {table} {mirror.decoded(sql)}")
+            mirror.insert(table, sql)
 
     def _execute(self, built: Built, sql: str) -> None:
         try:

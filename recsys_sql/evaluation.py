@@ -64,7 +64,7 @@ class Trial:
         sql = f"from {builder.need('bare_lists').relation}(getvariable('batch'), {asked})"
         judged = f"select user_id from ({builder.sql('judged_users', held_out=HELD_OUT)})"
         known, newcomers = (f"{judged} {join} join main.user_stats using (user_id)" for join in ("semi", "anti"))
-        lists = gathered(builder.con, sql, known, mirror=builder.mirror(method, "bare_lists"))
+        lists = gathered(builder.con, sql, known, mirror=builder.mirror.if_fit(method))
         in_batches(builder.con, lists, sql, "users", newcomers)
         [metrics] = records(builder.con, builder.sql("list_metrics", lists=lists, held_out=HELD_OUT, n=int(k)))
         return {"k": k, "diversity": level, **metrics}

@@ -98,6 +98,21 @@ def holds(con: Connection, table: str) -> bool:
     return bool(made) and not recorded_folder(con)
 
 
+def untouched_models(con: Connection) -> list[Values]:
+    """The kind, relation, SQL and parameters of each stored model; none if any is no longer ours."""
+    if value(con, f"select count(relation) > (select count(*) from {_ours(*_LISTINGS)}) from recsys_meta.models"):
+        return []
+    macros = "(from duckdb_functions() where database_name = current_database())"
+    return records(
+        con,
+        f"""
+        select kind, relation, sql, parameters
+        from recsys_meta.models left join {macros} on relation = schema_name || '.' || function_name
+        where relation is not null
+    """,
+    )
+
+
 def prepare(con: Connection) -> None:
     con.execute(f"create schema if not exists recsys_meta; create table if not exists {EVALUATION}")
 

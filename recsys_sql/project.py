@@ -1,6 +1,7 @@
 """The models, methods and settings in sql/, and in a user's own folder laid over it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -73,6 +74,11 @@ class Project:
             hint = suggestion(name, self.models)
             raise RecsysError(f'There is no model "{name}". {hint}`recsys-sql models` lists them.')
         return self.models[name]
+
+    def naming_users(self, var: Callable[[str], object]) -> list[str]:
+        """The methods whose lists depend on users' ids, and not on their histories alone."""
+        names = [name for name, method in self.methods.items() if method.names_users]
+        return names + ["hybrid"] * any(self.methods[name].blend and var(f"hybrid_{name}") for name in names)
 
     def is_own(self, model: Model) -> bool:
         return bool(self.own_folder) and not model.path.is_relative_to(self.folders[0])

@@ -6,12 +6,13 @@ Modules that only building needs are imported where they are used, to keep a que
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from recsys_sql import notes
 from recsys_sql.arguments import Entries, Id, entries, entry, listed, named
-from recsys_sql.engine import Connection, Relation, plain_errors
+from recsys_sql.engine import Connection, Relation, plain_errors, value
 from recsys_sql.errors import RecsysError
 from recsys_sql.lookup import as_stored, known_users, unknown_users
 from recsys_sql.quoting import literal
@@ -51,12 +52,13 @@ class Questions(ABC, Generic[T]):
         with plain_errors():
             stored = self._stored(options) if all and method is None else None
             method = self._serving(method, "default_method")
-            shaping = self._shaping(method, options)
+            options = self._checked(options)
+            shaping = named(method, **options)
             asked = as_stored(self.con, "user", user if users is None else users)
             if stored:
                 lists = stored
             elif all or len(asked) > MANY_USERS:
-                lists = self._gathered(asked, method, shaping, options)
+                lists = self._gathered(asked, method, options)
             elif rate is not None:
                 self._matched(typed := self._entries(rate))
                 lists = self._compute(f"from {self._ready('recommend_for', method)}({literal(typed)}{shaping})")
@@ -172,6 +174,10 @@ class Questions(ABC, Generic[T]):
         """Whether a model can be read. The file of an earlier release may lack it."""
 
     @abstractmethod
+    def _mirror(self, method: str) -> "Mirror | None":
+        """A mirror that lists faster by `method`, if there is one."""
+
+    @abstractmethod
     def _rules(self, thresholds: Values) -> str:
         """A table of the association rules under these settings."""
 
@@ -187,10 +193,6 @@ class Questions(ABC, Generic[T]):
         """Everyone's lists by the default method, in order, if they need no computing."""
         return None
 
-    def _mirror(self, method: str) -> "Mirror | None":
-        """Where recommend_many runs faster, if anywhere."""
-        return None
-
     def _answer(self, sql: str) -> T:
         with plain_errors():
             result = self.con.sql(sql)
@@ -202,7 +204,7 @@ class Questions(ABC, Generic[T]):
         self.con.execute(f"create or replace table {RESULT} as {sql}")
         return RESULT
 
-    def _gathered(self, asked: Sequence[str], method: str, shaping: str, options: Mapping[str, Any]) -> str:
+    def _gathered(self, asked: Sequence[str], method: str, options: Values) -> str:
         """A table of the lists of those `asked`, or else of everyone, made in batches."""
         from recsys_sql.batches import gathered
         from recsys_sql.meta import recorded_folder
@@ -212,15 +214,20 @@ class Questions(ABC, Generic[T]):
         macro = self._ready("recommend_many", method)
         users = known_users(asked)
         is_ours = not (recorded_folder(self.con) or options.get("item_filter"))
-        names_items = any(options.get(name) is not None for name, option in OPTIONS.items() if option.type == "ids")
-        mirror = self._mirror(method) if is_ours and not names_items else None
-        sql = f"from {macro}(getvariable('batch'){shaping})"
-        lists = gathered(self.con, sql, users, is_ours=is_ours, twins=twins, mirror=mirror)
+        are_many = not asked or value(self.con, f"select {len(asked)} > count(*) / 4 from main.user_stats")
+        mirror = self._mirror(method) if is_ours and are_many else None
+        sql = f"from {macro}(getvariable('batch'){named(method, **mirror.coded(options) if mirror else options)})"
+        with closing(mirror) if mirror else nullcontext():
+            lists = gathered(self.con, sql, users, is_ours=is_ours, twins=twins, mirror=mirror)
         if asked and (unknown := unknown_users(self.con, asked)):
-            self.con.execute(f"insert into {lists} from {macro}({literal(unknown)}{shaping})")
+            self.con.execute(f"insert into {lists} from {macro}({literal(unknown)}{named(method, **options)})")
         return lists
 
     def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
+        return named(method, **self._checked(options))
+
+    def _checked(self, options: Mapping[str, Any]) -> Values:
+        """The options, with ids as the data spells them."""
         options = dict(options)
         for name, option in OPTIONS.items():
             if option.type == "ids" and options.get(name) is not None:
@@ -234,7 +241,7 @@ class Questions(ABC, Generic[T]):
             notes.check_item_filter(self.con, condition)
         if options.get("min_year") or options.get("max_year"):
             notes.note_no_years(self.con)
-        return named(method, **options)
+        return options
 
     def _item(self, title: Id | None, item: Id | None) -> str:
         """The id of the item named, as SQL. A number in the title's place is an id."""

@@ -63,16 +63,11 @@ class Roster:
             return members
         raise RecsysError("The hybrid has no method to blend. Give one a weight, as in --set hybrid_ease=1.")
 
-    def naming_users(self) -> list[str]:
-        """The methods whose lists depend on users' ids, and not on their histories alone."""
-        names = [name for name, method in self._methods.items() if method.names_users]
-        return names + ["hybrid"] * any(self._var(f"hybrid_{name}") for name in names)
-
     def served_methods(self) -> list[Method]:
         return [self._methods[name] for name in self.served]
 
     def for_templates(self) -> dict[str, Any]:
-        offered = (self.served_methods, self.unserved, self.fallback_of, self.chosen, self.members, self.naming_users)
+        offered = (self.served_methods, self.unserved, self.fallback_of, self.chosen, self.members)
         return {"served": lambda: self.served} | {function.__name__: function for function in offered}
 
     def _unknown(self, name: str) -> str:

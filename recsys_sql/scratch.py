@@ -3,10 +3,15 @@
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
+from recsys_sql import meta
 from recsys_sql.builder import Builder, Built
 from recsys_sql.building import Plan
 from recsys_sql.engine import Connection
+from recsys_sql.mirror import ID_TYPE, Mirror
+from recsys_sql.project import Model
+from recsys_sql.quoting import literal
 from recsys_sql.storage import CATALOG
 
 log = logging.getLogger(__name__)
@@ -18,7 +23,8 @@ def scratch_builder(con: Connection, plan: Plan, name: str = "recsys_scratch") -
     with closing(con.cursor()) as cursor:
         cursor.execute(f"attach ':memory:' as {name}; use {name}")
         try:
-            with closing(Builder(cursor, plan.project, plan.settings, views=False, replace=True)) as builder:
+            builder = Builder(cursor, plan.project, plan.settings, views=False, replace=True)
+            with closing(builder.mirror):
                 yield builder
         finally:
             cursor.execute(f"use memory; detach {name}")
@@ -38,6 +44,20 @@ def adopt_staging(builder: Builder) -> Builder:
 def file_builder(con: Connection, plan: Plan) -> Builder:
     """Renders models over all the file's ratings."""
     return adopt_staging(Builder(con, plan.project, plan.settings, views=False))
+
+
+def file_mirror(con: Connection, method: str) -> Mirror | None:
+    """A mirror of the file's models as they were rendered, unless an earlier release did that, or the analyst has
+    replaced one."""
+    stored = meta.untouched_models(con)
+    if not any(ID_TYPE in model["sql"] for model in stored):
+        return None
+    plan, models = Plan.recorded(con), {}
+    for model in stored:
+        defaults = (f"{name} := {literal(plan.settings.get(name))}" for name in model.pop("parameters") or ())
+        relation = model["relation"]
+        models[relation] = Built(Model(relation, Path(), "stored"), config={"parameters": ", ".join(defaults)}, **model)
+    return Mirror(con, plan.project, plan.settings, models).if_fit(method)
 
 
 def mined_rules(builder: Builder) -> str:

@@ -52,15 +52,15 @@ class Unsaved(Questions[T]):
         return bool(self._builder.need(model))
 
     def _mirror(self, method: str) -> Mirror | None:
-        return self._builder.mirror(method, "recommend_many")
+        return self._builder.mirror.if_fit(method)
 
-    def _shaping(self, method: str | None, options: Mapping[str, Any]) -> str:
+    def _checked(self, options: Mapping[str, Any]) -> Values:
         """Tries the filters that can be wrong before anything is fitted."""
         self._builder.need("item_stats")
-        shaping = super()._shaping(method, options)
+        checked = super()._checked(options)
         if genre := options.get("genre"):
             self.con.execute(self._builder.sql("barred_items", genre=literal(genre))).fetchall()
-        return shaping
+        return checked
 
     def _rules(self, thresholds: Values) -> str:
         self._builder.change(self._plan(thresholds).settings)

@@ -1,5 +1,8 @@
 """On large data, text ids give way to integer codes for the heaviest queries. That must change no result."""
 
+from unittest.mock import patch
+
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +10,7 @@ from cases import exhaustive
 from test_twins import with_visitors
 
 import recsys_sql
-from recsys_sql import batches, builder, questions
+from recsys_sql import batches, mirror, questions
 from recsys_sql.mirror import Mirror
 from recsys_sql.settings import SAMPLE
 
@@ -18,7 +21,7 @@ METHODS = ["content", "covisit", "ease", "item_based", "latent", "popular", "pre
 def decoded(monkeypatch):
     """The queries that ran in a mirror."""
     queries, plain = [], Mirror.decoded
-    monkeypatch.setattr(Mirror, "decoded", lambda mirror, sql: queries.append(sql) or plain(mirror, sql))
+    monkeypatch.setattr(Mirror, "decoded", lambda self, sql: queries.append(sql) or plain(self, sql))
     monkeypatch.setattr(batches, "_WORTH_COPYING", 1)
     return queries
 
@@ -28,7 +31,7 @@ def assert_alike(monkeypatch, decoded):
     def check(work, n_mirrored):
         expected = work()
         assert not decoded
-        monkeypatch.setattr(builder, "_MANY_RATINGS", 0)
+        monkeypatch.setattr(mirror, "_WORTH_CODING", 0)
         for ours, plain in zip(work(), expected, strict=True):
             assert len(plain)
             pd.testing.assert_frame_equal(ours, plain, atol=1e-6)
@@ -71,18 +74,18 @@ def test_each_method_lists_the_same(method, assert_alike, decoded):
 def test_what_names_users_or_items_goes_by_their_ids(assert_alike, monkeypatch):
     monkeypatch.setattr(questions, "MANY_USERS", 10)
     tables = with_text("userId", "movieId")
-    users, items = (tables["ratings"][column].unique()[:40].tolist() for column in ("userId", "movieId"))
+    users, items = (tables["ratings"][column].unique()[:300].tolist() for column in ("userId", "movieId"))
 
     def lists():
         with recsys_sql.from_source(**tables) as data:
             return [
                 data.recommend(users=[*users, "nobody"], method="popular"),
-                data.recommend(users=users, method="popular", n=3, only_items=items),
+                data.recommend(users=users, method="popular", n=3, only_items=[*items, "1"], except_items=items[:9]),
                 data.recommend(users=users, method="popular", n=4, item_filter="item_id like 'z%'"),
                 data.recommend(users=users, method="user_based"),
             ]
 
-    assert_alike(lists, 1)
+    assert_alike(lists, 2)
 
 
 @pytest.mark.parametrize("role", ["quantity", exhaustive("order_id")])
@@ -106,19 +109,44 @@ def test_an_evaluation_judges_newcomers_too(assert_alike):
 
 
 def test_a_copy_that_would_crowd_the_memory_is_not_made(monkeypatch):
-    monkeypatch.setattr(builder, "_MANY_RATINGS", 0)
+    monkeypatch.setattr(mirror, "_WORTH_CODING", 0)
     with recsys_sql.from_source(**with_text("userId")) as data:
-        assert data._builder.mirror()
-        monkeypatch.setattr(builder, "memory", lambda _: 1_000_000)
-        assert not data._builder.mirror()
+        assert data._builder.mirror.if_fit()
+        monkeypatch.setattr(mirror, "memory", lambda _: 1_000_000)
+        assert not data._builder.mirror.if_fit()
+
+
+def test_a_request_after_an_interrupted_one_answers(monkeypatch, decoded):
+    monkeypatch.setattr(mirror, "_WORTH_CODING", 0)
+    recsys_sql.build(**with_text("userId"), select=["popular"])
+    with recsys_sql.connect() as file:
+        with patch.object(Mirror, "coded", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+            file.recommend(all=True)
+        assert len(file.recommend(all=True, n=1)) == len(file.query("from user_stats"))
+    assert decoded
 
 
 def test_a_model_built_with_other_settings_is_copied_again(monkeypatch):
-    monkeypatch.setattr(builder, "_MANY_RATINGS", 0)
+    monkeypatch.setattr(mirror, "_WORTH_CODING", 0)
     with recsys_sql.from_source(**with_text("userId", "movieId")) as data:
+        data.con.execute("create table longest (rank integer)")
         for count in (7, 3):
             data._builder.change({"covisit_neighbours": count})
-            mirror = data._builder.mirror()
-            assert mirror.con.sql(f"select max(rank) from {mirror.need('covisit.neighbours').relation}").fetchall() == [
-                (count,)
-            ]
+            data._builder.need("covisit.neighbours")
+            data._builder.mirror.insert("recsys_file.longest", "select max(rank) from covisit.neighbours")
+        assert data.con.sql("from longest").fetchall() == [(7,), (3,)]
+
+
+def test_a_file_lists_the_same_after_an_add_and_keeps_to_the_analysts_replacement(assert_alike, decoded):
+    tables = with_text("userId", "movieId")
+    tables["items"].loc[::2, "genres"] = "covisit.visits|VARCHAR /* id */"
+    recsys_sql.build(**tables, select=["covisit"], settings={"n": 4, "diversity": 0.2})
+    with recsys_sql.connect() as file:
+        file.add(tables["ratings"].tail(60).assign(movieId=lambda rows: rows.movieId.where(rows.rating > 2, "new")))
+        assert_alike(lambda: [file.recommend(all=True, genre="VARCHAR /* id */") for _ in range(2)], 1)
+    with duckdb.connect("recsys.duckdb") as con:
+        con.execute("create or replace table covisit.neighbours as from covisit.neighbours limit 0")
+    decoded.clear()
+    with recsys_sql.connect() as file:
+        assert set(file.recommend(all=True).method) == {"popular"}
+    assert not decoded

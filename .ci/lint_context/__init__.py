@@ -33,10 +33,6 @@ def fact(name):
     return _facts[name]
 
 
-def id_type(_kind):
-    return "BIGINT"
-
-
 def given(name, default="given"):
     return default
 

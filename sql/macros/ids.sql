@@ -1,3 +1,8 @@
+{# The type of a user's or an item's id. Where text ids are coded, the comment marks what to change. #}
+{% macro id_type(kind) -%}
+    {{ 'BIGINT' if fact(kind ~ '_id_type') == 'BIGINT' else 'VARCHAR /* id */' }}
+{%- endmacro %}
+
 {#
     `value` as an id of `kind` (user or item). NULL unless it survives the round trip: '042' is not 42, and nor is '42.0',
     but the number 42.0 is. `typed` is what had the type, if `value` is text by now.
@@ -20,12 +25,10 @@
     cast(-9000000000000000000 + {{ number }} as {{ id_type('user') }})
 {%- endmacro %}
 
+{# As text, negative numbers are in the opposite order. #}
 {% macro stands_for_an_item(user_id) -%}
-    {%- if id_type('user') == 'BIGINT' -%}
-        ({{ user_id }} between -8999999999999999999 and -8999999990000000000)
-    {%- else -%}
-        ({{ user_id }} like '-899999999{{ "_" * 10 }}')
-    {%- endif -%}
+    {%- set ends = stranger(1) ~ ', ' ~ stranger(10000000000) -%}
+    ({{ user_id }} between least({{ ends }}) and greatest({{ ends }}))
 {%- endmacro %}
 
 {#
