@@ -86,7 +86,8 @@ class Mirror:
     @cached_property
     def _con(self) -> Connection:
         origin, con = database(self._source), self._source.cursor()
-        con.execute(f"attach or replace ':memory:' as {origin}_mirror; use {origin}_mirror")  # Ctrl-C may leave one
+        con.execute(f"detach database if exists {origin}_mirror")  # Ctrl-C may have left one
+        con.execute(f"attach ':memory:' as {origin}_mirror; use {origin}_mirror")
         con.execute("create schema recsys_raw; set variable batch = []::bigint[]")
         for kind in self._kinds:
             numbered = f"select {kind}_id as id, row_number() over (order by {kind}_id) as code"
