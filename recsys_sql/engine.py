@@ -18,7 +18,7 @@ from recsys_sql.quoting import literal
 Connection = duckdb.DuckDBPyConnection
 Relation = duckdb.DuckDBPyRelation
 
-_BYTES_PER_THREAD = 120_000_000  # with less, a thread's working set cannot be spilled
+_BYTES_PER_THREAD = 200_000_000  # with less, a thread's working set cannot be spilled
 
 
 @dataclass(frozen=True)

@@ -182,6 +182,7 @@ def test_there_is_nothing_to_add_to_before_a_build():
     assert not Path("recsys.duckdb").exists()
 
 
+@pytest.mark.exhaustive
 def test_a_large_file_merges_row_groups_now_and_then(small, monkeypatch):
     monkeypatch.setattr(adding, "_BYTES_PER_UNMERGED_ADD", small.stat().st_size // 4)
     counts = []

@@ -30,6 +30,7 @@ def test_everyone_gets_n_unrated_items_once_each_with_a_score_and_a_reason(sampl
     assert (own.groupby("user_id").score.diff().dropna() <= 0).all()
 
 
+@pytest.mark.exhaustive
 def test_one_thread_and_two_give_the_same_lists(built, sample_file, method):
     with (
         recsys_sql.connect(built("one_thread", threads=1), threads=1) as one,

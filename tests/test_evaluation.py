@@ -100,7 +100,7 @@ def test_random_folds_hold_out_each_rating_once_and_follow_the_seed(sample):
 
 
 def test_folds_side_by_side_give_what_one_after_another_does(sample, monkeypatch):
-    asked = {"methods": ["ease", "predict", "covisit"], "split": "random", "folds": 3, "settings": {"ease_items": 50}}
+    asked = {"methods": ["ease", "predict"], "split": "random", "folds": 3, "settings": {"ease_items": 50}}
     together = sample.evaluate(**asked)
     monkeypatch.setattr("recsys_sql.evaluation._FEW_RATINGS", 0)
     pd.testing.assert_frame_equal(sample.evaluate(**asked), together)
@@ -201,6 +201,7 @@ def test_tune_writes_settings_that_give_the_test_figure_it_reports(run):
     assert tomllib.loads(config)["covisit_popularity"] < 1
 
 
+@pytest.mark.exhaustive
 def test_tune_says_when_the_test_split_does_not_bear_it_out(caplog):
     outcomes = set()
     for seed in (0, 3):

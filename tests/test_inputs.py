@@ -1,12 +1,13 @@
 """Reading users' data into the raw tables."""
 
 import gzip
+import os
 import random
 import re
 import subprocess
 import sys
 import zipfile
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -269,6 +270,22 @@ def test_a_source_that_cannot_be_opened_says_why(db, sources, message):
         db.write(f"junk.{suffix}", "junk" * 10)
     with refused(message):
         load(db.con, sources)
+
+
+@contextmanager
+def piped(text):
+    reader, writer = os.pipe()
+    with os.fdopen(reader):
+        with os.fdopen(writer, "w") as stream:
+            stream.write(text)
+        yield f"/dev/fd/{reader}"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
+def test_a_pipe_reads_as_a_file(db):
+    with piped(RATINGS) as ratings, piped(MOVIES) as items, piped("user_id\n7\n8\n") as users:
+        load(db.con, Sources(ratings, items=items))
+        assert (db.rated, db.listed, read_ids(users)) == (RATED, LISTED, ["7", "8"])
 
 
 @pytest.mark.parametrize(("name", "pack"), [("ratings.parquet.gzip", bytes), ("ratings.parquet.gz", gzip.compress)])

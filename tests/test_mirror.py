@@ -88,7 +88,8 @@ def test_what_names_users_or_items_goes_by_their_ids(assert_alike, monkeypatch):
     assert_alike(lists, 2)
 
 
-@pytest.mark.parametrize("role", ["quantity", exhaustive("order_id")])
+@pytest.mark.parametrize("role", ["quantity", "order_id"])
+@pytest.mark.exhaustive
 def test_tallies_and_baskets_give_the_same_lists(role, assert_alike):
     rows = with_text("userId", "movieId")["ratings"][["userId", "movieId"]].drop_duplicates()
     rows[role] = rows.index % 3 + 1 if role == "quantity" else rows.userId + (rows.index % 3).astype(str)

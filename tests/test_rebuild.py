@@ -227,6 +227,7 @@ def test_adding_again_and_again_does_not_keep_the_file_growing(run):
     assert max(sizes[5:]) <= 1.1 * max(sizes[:5])
 
 
+@pytest.mark.exhaustive
 def test_the_file_does_not_keep_growing(run):
     sizes = []
     for command in [BUILD, ADD] * 5:

@@ -39,7 +39,7 @@ def test_as_many_threads_work_as_were_asked_for(count):
     assert threads(start(Limits("100MB", count))) == count
 
 
-@pytest.mark.parametrize(("limit", "expected"), [("100MB", 1), ("1GB", 8), ("10GB", 32)])
+@pytest.mark.parametrize(("limit", "expected"), [("100MB", 1), ("1GB", 4), ("10GB", 32)])
 def test_many_cores_do_not_split_the_memory_too_finely(monkeypatch, limit, expected):
     connect = duckdb.connect
     monkeypatch.setattr(duckdb, "connect", lambda config: connect(config=config | {"threads": 32}))

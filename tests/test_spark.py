@@ -186,6 +186,7 @@ def test_the_whole_job_is_printed_without_java(run, sample_file, monkeypatch):
     assert written[-1] == "result_similar_items"
 
 
+@pytest.mark.exhaustive
 def test_a_failed_job_leaves_the_previous_results_whole(results, run):
     output = shutil.copytree(results.parent, Path("output"))
     before = {path: path.stat().st_mtime_ns for path in output.rglob("*")}
@@ -269,6 +270,7 @@ def test_unreadable_ratings_are_explained(spark, text, complaint):
         engine.build(ratings="ratings.csv")
 
 
+@pytest.mark.exhaustive
 def test_a_european_spreadsheets_csv_reads_as_a_plain_one(spark, tmp_path):
     from recsys_sql.spark import reading
 
@@ -281,6 +283,7 @@ def test_a_european_spreadsheets_csv_reads_as_a_plain_one(spark, tmp_path):
 
 
 @needs_extra
+@pytest.mark.exhaustive
 def test_sql_printed_with_other_settings_is_for_the_files_own_data(run):
     Path("orders.csv").write_text("user,item\nann,a\nann,b\nbo,a\n")
     run("build", "orders.csv", "--select", "popular")

@@ -277,6 +277,7 @@ def test_many_ratings_of_zero_get_a_notice(run, zeros, is_told):
     assert (f"{zeros} ratings are 0" in run("build", "books.csv", "--select", "popular").stderr) == is_told
 
 
+@pytest.mark.exhaustive
 def test_further_columns_may_have_any_name_that_the_models_use(sample):
     names = sample.query("select distinct lower(column_name) as name from duckdb_columns() where not internal").name
     ratings, items = (pd.read_csv(SAMPLE / f"{name}.csv") for name in ("ratings", "movies"))

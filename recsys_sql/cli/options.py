@@ -70,7 +70,7 @@ database = together(
     click.option("--db", type=FILE, default=DEFAULT_FILE, show_default=True, help="The DuckDB file."),
     click.option("--memory-limit", metavar="SIZE", help="Spill to disk beyond this much memory, such as 1GB."),
     click.option(
-        "--threads", type=click.IntRange(1), help="Threads to use; by default all cores, with 120MB or more each."
+        "--threads", type=click.IntRange(1), help="Threads to use; by default all cores, with 200MB or more each."
     ),
 )
 formats = together(

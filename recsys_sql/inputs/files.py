@@ -34,7 +34,7 @@ def find(source: Path, given: Collection[str]) -> dict[str, File]:
     """The file of each kind that `source` holds, apart from the kinds already given."""
     if not source.exists():
         raise RecsysError(f"{source} does not exist.")
-    if source.is_file() and source.suffix.lower() != ".zip":
+    if not source.is_dir() and source.suffix.lower() != ".zip":
         return {"ratings": source}
     stems = _data_files(source if source.is_dir() else _open_zip(source))
     found = {kind: _named(kind, stems) for kind in USUAL_FILES if kind not in given}
@@ -104,6 +104,9 @@ def unpack(file: File, scratch: Path) -> Path:
             _check_size(file.name, entry.file_size, entry.compress_size)
             with file.root.open(entry) as stream:
                 path = _copy(stream, file.name, entry.compress_size, scratch)
+        elif file.is_fifo():  # which can be read only once
+            with file.open("rb") as stream:
+                path = _copy(stream, file.name, MAX_UNPACKED_BYTES, scratch)
         else:
             path = file
         if not file.name.lower().endswith(".gz"):

@@ -19,7 +19,7 @@ _GUARD = re.compile(r"^'(?=[-=+@])")  # our CSV puts it before what a spreadshee
 def read_ids(path: str | Path, role: str | None = None, *, may_be_empty: bool = False) -> list[str]:
     """The ids as written, each once. `role`, "user" or "item", chooses where a file has a column of each."""
     file = Path(path)
-    if not file.is_file():
+    if not (file.is_file() or file.is_fifo()):
         raise RecsysError(f"There is no file {file}. Name a file with one id a line.")
     read = _from_parquet if file.name.lower().endswith(files.PARQUET) else _from_text
     try:

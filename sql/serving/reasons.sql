@@ -8,7 +8,8 @@ with behind as (
         evidence.phrase::varchar as phrase,
         evidence.wording,
         {{ sort_key(
-            'evidence.contribution', 'coalesce(stats.popularity_rank, (hash(evidence.phrase::varchar) % 1000003)::integer)'
+            'evidence.contribution',
+            'coalesce(stats.popularity_rank, (hash(evidence.rated_id, evidence.phrase::varchar) % 1000003)::integer)'
         ) }} as sort_key
     from {{ ref(method.name ~ '.evidence') }} as evidence
     inner join {{ ref(method.name ~ '.leads') }} as leads
