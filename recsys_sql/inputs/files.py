@@ -18,7 +18,7 @@ MAX_UNPACKED_BYTES = 50 * 10**9
 MAX_PACKING_RATIO = 200  # real ratings pack 3 to 10 times
 ALWAYS_UNPACKED_BYTES = 100 * 10**6
 
-PARQUET = (".parquet", ".pq", ".parquet.gzip")  # pandas's manual names a compressed one so
+PARQUET = (".parquet", ".pq", ".parquet.gzip")  # the last is compressed inside, not gzipped
 _OTHER_FORMATS = "xlsx xlsm xls ods json jsonl ndjson xml dta sav sas7bdat rds rdata feather arrow orc avro pkl sqlite"
 _OTHER_PACKINGS = "bz2 xz zst 7z rar tar tgz"
 USUAL_FILES = {
