@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 import recsys_sql
+from recsys_sql.errors import RecsysError
 from recsys_sql.settings import SAMPLE
 
 
@@ -133,3 +134,13 @@ def test_a_filter_may_name_a_column_of_the_catalogue_that_our_statistics_have_to
     items = pd.DataFrame({"item_id": [1, 2, 3], "mean_rating": [5.0, 2.0, 4.5]})
     with recsys_sql.from_source(ratings=ratings, items=items) as data:
         assert data.recommend(1, method="popular", item_filter="mean_rating > 4").item_id.tolist() == [3]
+
+
+def test_columns_with_no_role_are_left_out_but_still_show_up_a_key_of_the_lines():
+    lines = pd.DataFrame({"user": range(60), "item_id": range(60), "product_id": [1, 2, 3] * 20, "note": "x"})
+    with pytest.raises(RecsysError, match="--map item=product_id"):
+        recsys_sql.from_source(ratings=lines)
+    Path("models").mkdir()
+    for models, is_loaded in [(None, False), ("models", True)]:
+        with recsys_sql.from_source(ratings=lines, columns={"item": "product_id"}, models=models) as data:
+            assert ("note" in data.con.sql("from recsys_raw.ratings").columns) == is_loaded
